@@ -36,7 +36,16 @@ impl Places {
 
     /// Absolute and without links. `None` if it does not exist, or is a pipe from the shell.
     pub fn real(&self, path: &Path) -> Option<PathBuf> {
-        recall(&self.real_paths, path, |path| path.canonicalize().ok())
+        recall(&self.real_paths, path, |path| {
+            self.within_folder(path).or_else(|| path.canonicalize().ok())
+        })
+    }
+
+    /// Resolving a path asks the disk about each folder in it, and most files share theirs.
+    /// Other systems also put right the case of a name.
+    fn within_folder(&self, path: &Path) -> Option<PathBuf> {
+        let is_plain = cfg!(target_os = "linux") && path.symlink_metadata().ok()?.is_file();
+        Some(self.real(path.parent().filter(|_| is_plain)?)?.join(path.file_name()?))
     }
 }
 

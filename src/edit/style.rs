@@ -60,6 +60,14 @@ impl Style {
             }
             for entry in node.entries() {
                 has_long_forms |= entry.name() == "Ref" || entry.name().starts_with("Fn::");
+                let is_telling = match entry.value.kind {
+                    Kind::List(_) => true,
+                    Kind::Map(_) => step.is_none(),
+                    _ => false,
+                };
+                if !is_telling {
+                    continue;
+                }
                 let first_key = entry.value.entries().next().map(|first| &first.key);
                 let inner = margin(text, first_key.unwrap_or(&entry.value).span.start());
                 let extra = || inner?.strip_prefix(margin(text, entry.key.span.start())?);

@@ -40,12 +40,14 @@ fn gather<'t>(scope: Scope<'_, 't>, all: &mut Namings<'t>) {
         }
     };
     let leads = LEADS.map(Finder::new);
+    let names = scope.template().resources_of(LAUNCH_CONFIGURATION).map(|one| one.name.len());
+    let shortest_name = names.min().unwrap_or(0);
     scope.root().walk(&mut |node| {
         let Some(text) = node.as_str() else {
             return whole_names(node).map(Text::written).for_each(&mut note);
         };
-        // Most strings are single words, without any of the leads.
-        if text.contains("Resources.") || text.bytes().any(|byte| b"$ =".contains(&byte)) {
+        // Most strings are short, or single words without any of the leads.
+        if text.len() > shortest_name && text.bytes().any(|byte| b"$ =.".contains(&byte)) {
             for lead in &leads {
                 for at in lead.find_iter(text.as_bytes()) {
                     let rest = text[at + lead.needle().len()..].trim_start_matches(PADDING);

@@ -197,7 +197,8 @@ impl<'t> Pool<'t> {
 
     /// The instance types, wherever they are given, as [`Value::some_items`] hands them out.
     pub fn instance_types(self) -> Vec<Value<'t>> {
-        let mut types = self.get("InstanceTypes").some_items();
+        let own = self.get("InstanceTypes");
+        let mut types = own.some_items();
         let overrides = self.get("MixedInstancesPolicy.LaunchTemplate.Overrides");
         // An override with a launch template of its own has an image of its own.
         let sharing = overrides
@@ -205,7 +206,7 @@ impl<'t> Pool<'t> {
             .into_iter()
             .filter(|item| item.get("LaunchTemplateSpecification").is_absent());
         types.extend(sharing.map(|item| item.get("InstanceType")).filter(|name| !name.is_absent()));
-        if self.get("InstanceTypes").is_absent() && overrides.is_absent() {
+        if own.is_absent() && overrides.is_absent() {
             types.extend(
                 self.launch()
                     .map(|launch| launch.get("InstanceType"))

@@ -4,7 +4,7 @@ use super::{Model, Pool};
 use crate::catalog::Version;
 use crate::eval::{Hole, Text};
 use crate::syntax::Node;
-use crate::template::{Call, Function, Parameter, Template, for_each_reference};
+use crate::template::{Call, Function, Parameter, Scope, Template, for_each_reference};
 
 /// A version for a fix to write.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,9 @@ impl<'t> Model<'t> {
                 found.push(node);
             }
         };
-        self.template.scopes().for_each(|scope| scope.root().walk(&mut note));
+        let with_mappings =
+            self.template.scopes().map(Scope::root).filter(|root| root.get("Mappings").is_some());
+        with_mappings.for_each(|root| root.walk(&mut note));
         found
     }
 

@@ -128,7 +128,7 @@ impl<'t> Session<'t> {
             exists().then(|| check(&mut findings))?;
             Some(findings.0)
         };
-        let exploration = scenario.explore(run);
+        let exploration = scenario.explore_if_any(|drafts| !drafts.is_empty(), run);
         if !exploration.is_complete {
             self.cut_short.get_or_insert(subject.map_or_else(Span::default, Resource::span));
         }

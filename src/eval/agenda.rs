@@ -55,6 +55,11 @@ impl Agenda {
         self.choices_made += choices.len();
     }
 
+    /// Whether the scenario of the defaults is over.
+    pub fn is_under_way(&self) -> bool {
+        self.handed_out > 0
+    }
+
     /// The choices that the next scenario begins with.
     pub fn next(&mut self) -> Option<impl Iterator<Item = Choice>> {
         if self.choices_made > MAX_CHOICES && self.handed_out < self.departures.len() {

@@ -24,17 +24,28 @@ impl<'t> Scenario<'t> {
     ///
     /// A [`Value`](super::Value) is evaluated when it is looked at, so `code` must not return one.
     pub fn explore<T>(&'t self, code: impl FnMut() -> Option<T>) -> Exploration<T> {
-        self.explore_up_to(usize::MAX, code)
+        self.explore_up_to(usize::MAX, None, code)
+    }
+
+    /// As [`Self::explore`], but there is no outcome unless one of them `matters`. Most checks
+    /// find nothing, and keeping their outcomes would cost as much as running them.
+    pub fn explore_if_any<T>(
+        &'t self,
+        matters: fn(&T) -> bool,
+        code: impl FnMut() -> Option<T>,
+    ) -> Exploration<T> {
+        self.explore_up_to(usize::MAX, Some(matters), code)
     }
 
     /// The first outcome of [`Self::explore`]: that of the scenario nearest to the defaults.
     pub fn first<T>(&'t self, code: impl FnMut() -> Option<T>) -> Option<T> {
-        self.explore_up_to(1, code).outcomes.pop().map(|outcome| outcome.value)
+        self.explore_up_to(1, None, code).outcomes.pop().map(|outcome| outcome.value)
     }
 
     fn explore_up_to<T>(
         &'t self,
         wanted: usize,
+        mut awaited: Option<fn(&T) -> bool>,
         mut code: impl FnMut() -> Option<T>,
     ) -> Exploration<T> {
         let (mut agenda, mut outcomes) = (Agenda::default(), Vec::new());
@@ -42,10 +53,18 @@ impl<'t> Scenario<'t> {
             self.run.borrow_mut().restart(iter::empty(), false);
             loop {
                 let value = code();
+                let has_come = awaited.take_if(|matters| value.as_ref().is_some_and(*matters));
+                if has_come.is_some() && agenda.is_under_way() {
+                    // The scenarios that were passed over count after all.
+                    agenda = Agenda::default();
+                    self.run.borrow_mut().restart(iter::empty(), false);
+                    continue;
+                }
+
                 // Evaluating assertions must not disturb it.
                 let trail = mem::take(&mut self.run.borrow_mut().trail);
                 agenda.extend(&trail.choices, |input| self.options(input));
-                if let Some(value) = value.filter(|_| self.permits(&trail)) {
+                if let Some(value) = value.filter(|_| awaited.is_none() && self.permits(&trail)) {
                     outcomes.push(Outcome { trail: trail.clone(), value });
                 }
                 let mut run = self.run.borrow_mut();

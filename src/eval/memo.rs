@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::{Branch, Choice, Input, Scenario, Trail};
+use super::{Branch, Choice, Scenario, Trail};
 
 /// For each key, a decision tree over the inputs that computing its value read.
 pub struct Memo<K, V> {
@@ -13,6 +13,7 @@ pub struct Memo<K, V> {
 }
 
 struct Tree<K, V> {
+    /// Only those that do not lead to the very next step.
     edges: FxHashMap<Edge<K>, usize>,
     steps: Vec<Step<V>>,
 }
@@ -24,7 +25,8 @@ enum Edge<K> {
 }
 
 enum Step<V> {
-    Ask(Input),
+    /// With the option that leads to the next step.
+    Ask(Choice),
     Done(V, Vec<Branch>),
 }
 
@@ -50,12 +52,11 @@ impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
 
     fn replay(&self, scenario: &Scenario, key: K) -> Option<V> {
         let tree = self.tree.borrow();
-        let mut edge = Edge::Root(key);
+        let mut step = *tree.edges.get(&Edge::Root(key))?;
         loop {
-            let step = *tree.edges.get(&edge)?;
             match &tree.steps[step] {
-                Step::Ask(input) => {
-                    edge = Edge::Answer { step, option: scenario.choose(*input).option };
+                Step::Ask(asked) => {
+                    step = tree.after(step, scenario.choose(asked.input).option)?;
                 }
                 Step::Done(value, branches) => {
                     branches.iter().for_each(|branch| scenario.note(*branch));
@@ -65,18 +66,25 @@ impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
         }
     }
 
-    fn store(&self, key: K, choices: &[Choice], done: Step<V>) {
-        let Tree { edges, steps } = &mut *self.tree.borrow_mut();
-        let mut add = |edge, step| {
-            *edges.entry(edge).or_insert_with(|| {
-                steps.push(step);
-                steps.len() - 1
-            })
-        };
-        let last = choices.iter().fold(Edge::Root(key), |edge, choice| Edge::Answer {
-            step: add(edge, Step::Ask(choice.input)),
-            option: choice.option,
-        });
-        add(last, done);
+    fn store(&self, key: K, mut choices: &[Choice], done: Step<V>) {
+        let tree = &mut *self.tree.borrow_mut();
+        let mut edge = Edge::Root(key);
+        let mut known = tree.edges.get(&edge).copied();
+        while let Some(step) = known {
+            let Some((choice, rest)) = choices.split_first() else { return };
+            (edge, choices) = (Edge::Answer { step, option: choice.option }, rest);
+            known = tree.after(step, choice.option);
+        }
+        tree.edges.insert(edge, tree.steps.len());
+        tree.steps.extend(choices.iter().copied().map(Step::Ask).chain([done]));
+    }
+}
+
+impl<K: Eq + Hash, V> Tree<K, V> {
+    fn after(&self, step: usize, option: usize) -> Option<usize> {
+        match self.steps[step] {
+            Step::Ask(asked) if asked.option == option => Some(step + 1),
+            _ => self.edges.get(&Edge::Answer { step, option }).copied(),
+        }
     }
 }

@@ -141,10 +141,14 @@ impl<'t> Value<'t> {
 
     /// [`Self::get`] along a dotted path.
     pub fn at(self, path: &str) -> Self {
-        match path.bytes().position(|byte| byte == b'.') {
-            Some(dot) => self.get(&path[..dot]).at(&path[dot + 1..]),
-            None => self.get(path),
+        let (mut value, mut rest) = (self, path);
+        // Below a missing key, each further one gives the same.
+        while value.nodes.is_some()
+            && let Some(dot) = rest.bytes().position(|byte| byte == b'.')
+        {
+            (value, rest) = (value.get(&rest[..dot]), &rest[dot + 1..]);
         }
+        value.get(rest)
     }
 
     fn something(self) -> Evaluated<'t> {

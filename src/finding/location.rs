@@ -65,16 +65,18 @@ impl Location {
 
 impl Excerpt {
     fn new(file: &SourceFile, span: Span, number: usize) -> Self {
-        let line_span = file.line(number).unwrap_or_default();
+        let mut lines = file.lines_from((number - 1).max(1));
+        let above = (number > 1).then(|| lines.next()).flatten();
+        let line_span = lines.next().unwrap_or_default();
         let line = line_span.of(file.text());
         let offset = |at: usize| line.floor_char_boundary(at.saturating_sub(line_span.start()));
         let (start, end) = (offset(span.start()), offset(span.end()));
-        let neighbour = |number| {
-            let text = file.line(number)?.of(file.text());
+        let neighbour = |line: Option<Span>| {
+            let text = line?.of(file.text());
             (text.len() <= WIDTH && !text.trim().is_empty()).then(|| text.to_owned())
         };
         if line.len() <= WIDTH {
-            let (above, below) = (neighbour(number - 1), neighbour(number + 1));
+            let (above, below) = (neighbour(above), neighbour(lines.next()));
             return Self {
                 above,
                 line: line.into(),

@@ -13,7 +13,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let is_bidi = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let acts =
         |c: char| c.is_control() && c != '\t' || is_bidi(c) || matches!(c, '\u{2028}' | '\u{2029}');
-    if !text.contains(acts) {
+    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(acts) {
         return text.into();
     }
     let sign = |c: char| match u32::from(c) {

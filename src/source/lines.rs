@@ -34,14 +34,18 @@ impl LineIndex {
         advance(self.positions[offset / BLOCK], text.as_bytes(), offset - offset % BLOCK, offset)
     }
 
-    pub(super) fn line(&self, text: &str, number: usize) -> Option<Span> {
-        let (bytes, start) = (text.as_bytes(), self.start_of(text.as_bytes(), number)?);
-        let near = &bytes[start..bytes.len().min(start + BLOCK)];
-        let end = memchr2(b'\n', b'\r', near)
-            .map(|at| start + at)
-            .or_else(|| self.start_of(bytes, number + 1));
-        let line = text[start..end.unwrap_or(text.len())].trim_end_matches(['\r', '\n']);
-        Some(Span::new(start, start + line.len()))
+    pub(super) fn lines_from(&self, text: &str, first: usize) -> impl Iterator<Item = Span> {
+        let bytes = text.as_bytes();
+        let mut next = self.start_of(bytes, first);
+        (first..).map_while(move |number| {
+            let start = next?;
+            let near = &bytes[start..bytes.len().min(start + BLOCK)];
+            next = memchr2(b'\n', b'\r', near)
+                .map(|at| start + at + if ends_line(bytes, start + at) { 1 } else { 2 })
+                .or_else(|| self.start_of(bytes, number + 1));
+            let line = text[start..next.unwrap_or(text.len())].trim_end_matches(['\r', '\n']);
+            Some(Span::new(start, start + line.len()))
+        })
     }
 
     fn start_of(&self, bytes: &[u8], number: usize) -> Option<usize> {
@@ -90,17 +94,20 @@ mod tests {
         let pieces = ["a\r\n", "é\r", "\n", "word\n", &"é".repeat(700), "\r\n", "\r\r"];
         let text: String = (0..1500).map(|at| pieces[at * at % 13 % 7 * (at % 9 / 8)]).collect();
         let index = LineIndex::new(&text);
+        let (line_of, mut in_turn) =
+            (|at| index.lines_from(&text, at).next(), index.lines_from(&text, 1));
         let (mut expected, mut start) = (Position { line: 1, column: 1 }, 0);
         for (at, character) in text.char_indices() {
             assert_eq!(index.position(&text, at), expected, "{at}");
             expected.column += 1;
             if matches!(character, '\r' | '\n') && ends_line(text.as_bytes(), at) {
                 let line = text[start..at].trim_end_matches('\r');
-                assert_eq!(index.line(&text, expected.line).unwrap().of(&text), line);
+                assert_eq!(line_of(expected.line).unwrap().of(&text), line);
+                assert_eq!(in_turn.next(), line_of(expected.line));
                 (expected, start) = (Position { line: expected.line + 1, column: 1 }, at + 1);
             }
         }
-        assert_eq!(index.line(&text, expected.line), Some(Span::new(start, text.len())));
-        assert_eq!((index.line(&text, 0), index.line(&text, expected.line + 1)), (None, None));
+        assert_eq!(line_of(expected.line), Some(Span::new(start, text.len())));
+        assert_eq!((line_of(0), line_of(expected.line + 1)), (None, None));
     }
 }

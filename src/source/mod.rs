@@ -95,7 +95,12 @@ impl SourceFile {
 
     /// Where a line stands, without its line break. Lines count from 1.
     pub fn line(&self, number: usize) -> Option<Span> {
-        self.lines().line(&self.text, number)
+        self.lines_from(number).next()
+    }
+
+    /// That [line](Self::line), and those after it.
+    pub fn lines_from(&self, number: usize) -> impl Iterator<Item = Span> {
+        self.lines().lines_from(&self.text, number)
     }
 
     fn lines(&self) -> &LineIndex {

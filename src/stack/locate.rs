@@ -75,13 +75,21 @@ impl Locator<'_> {
             }
             plain
         });
-        match self.is_within(&plain).then(|| path.canonicalize()) {
-            Some(Ok(real)) if self.is_within(&real) => {
-                Some(real).filter(|real| real.is_file()).ok_or(Miss::NotFound)
-            }
-            Some(Err(_)) => Err(Miss::NotFound),
-            _ => Err(Miss::OutOfBounds),
+        if !self.is_within(&plain) {
+            return Err(Miss::OutOfBounds);
         }
+        if !path.is_file() {
+            return Err(Miss::NotFound);
+        }
+        if let Some(known) = self.namesakes(path).find(|known| *known == path) {
+            return Ok(known.into());
+        }
+        let real = path.canonicalize().map_err(|_| Miss::NotFound)?;
+        Some(real).filter(|real| self.is_within(real)).ok_or(Miss::OutOfBounds)
+    }
+
+    fn namesakes(&self, path: &Path) -> impl Iterator<Item = &Path> {
+        path.file_name().and_then(|name| self.files.get(name)).into_iter().flatten().copied()
     }
 
     /// The file, and whether it is a guess: whether part of the URL's own path had to be passed over.
@@ -137,11 +145,8 @@ impl Locator<'_> {
             if let Some((file, _)) = beside.as_ref().filter(|(_, own)| own == length) {
                 return Ok((file.clone(), *length < written));
             }
-            let namesakes = ending.file_name().and_then(|name| self.files.get(name));
-            let fits: Vec<&Path> = namesakes
-                .into_iter()
-                .flatten()
-                .copied()
+            let fits: Vec<&Path> = self
+                .namesakes(ending)
                 .filter(|file| file.ends_with(ending) && *file != parent)
                 .collect();
             return match (&beside, &fits[..]) {

@@ -41,9 +41,10 @@ pub struct ExportName {
 }
 
 impl ExportName {
-    /// What the texts of both the exporter and the importer have. It is empty if all is variable.
-    pub fn last_word(&self) -> &str {
-        self.ending.rsplit(['-', ':']).next().unwrap_or_default()
+        /// What the texts of both the exporter and the importer have. `None` if the name meets no other.
+    pub fn last_word(&self) -> Option<&str> {
+        let known = Some(&self.ending).filter(|ending| !ending.is_empty()).or(self.whole.as_ref());
+        known?.rsplit(['-', ':']).next()
     }
 }
 

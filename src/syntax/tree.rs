@@ -135,10 +135,13 @@ impl<'s> Node<'s> {
     /// Whether any value in or beneath this node contains `word`.
     pub fn mentions(&self, word: &str) -> bool {
         let mut found = false;
-        self.walk(&mut |node| {
-            found = found || node.as_str().is_some_and(|text| text.contains(word))
-        });
+        self.walk(&mut |node| found = found || node.holds(word));
         found
+    }
+
+    /// Whether this is a string that contains `word`.
+    pub fn holds(&self, word: &str) -> bool {
+        self.as_str().is_some_and(|text| text.len() >= word.len() && text.contains(word))
     }
 
     /// The nodes that enclose `span` as the file is written, outermost first.

@@ -19,17 +19,27 @@ pub fn resembles_template(text: &str) -> bool {
     let has_key = |key: &str| {
         memmem::find_iter(text.as_bytes(), key).any(|at| {
             let (before, after) = (&text[..at], &text[at + key.len()..]);
-            let is_key = after.trim_start_matches(['"', '\'']).trim_start().starts_with(':');
+
             let before = before.trim_end_matches(['"', '\'']);
             let indented = before.trim_end_matches(' ');
             let starts_line = indented.is_empty() || indented.ends_with(['\n', '\r']);
-            is_key && (is_braced || starts_line && before.len() - indented.len() <= *margin)
+            ends_key(after)
+                && (is_braced || starts_line && before.len() - indented.len() <= *margin)
         })
     };
     let opens_file =
         || text.trim_start().trim_start_matches('{').trim_start().starts_with("\"Resources\"");
     has_key("AWSTemplateFormatVersion")
         || has_key("Resources") && (!is_braced || text.contains("::") || opens_file())
+}
+
+/// Whether some key, at any depth, may be this one.
+pub fn may_have_key(text: &str, key: &str) -> bool {
+    memmem::find_iter(text.as_bytes(), key).any(|at| ends_key(&text[at + key.len()..]))
+}
+
+fn ends_key(rest: &str) -> bool {
+    rest.trim_start_matches(['"', '\'']).trim_start().starts_with(':')
 }
 
 /// The indentation of the top-level keys, which need not be nil.

@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 
 use crate::source::Span;
 use crate::syntax::{Document, Entry, Node};
-pub use detect::{has_unquoted_action, is_template, is_text_template, resembles_template};
+pub use detect::{
+    has_unquoted_action, is_template, is_text_template, may_have_key, resembles_template,
+};
 pub use intrinsic::{Call, Function, SubPart, for_each_reference, referent, refers_to, sub_parts};
 pub use parameter::{Parameter, Provider};
 pub use resource::{CDK_CLUSTER, Declaration, NESTING_TYPES};
@@ -209,8 +211,13 @@ impl<'t> Template<'t> {
 
     /// Whether the text has `word` anywhere, comments included: a quick test before a slower search.
     pub fn mentions(&self, word: &str) -> bool {
-        self.stacks.iter().any(|stack| {
-            memchr::memmem::find(stack.member.text.as_bytes(), word.as_bytes()).is_some()
+        self.stacks.iter().map(|stack| stack.member.text).any(|text| {
+            let has = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+            // JSON may escape a slash.
+            has(word)
+                || word.contains('/')
+                    && text.trim_start().starts_with('{')
+                    && has(&word.replace('/', "\\/"))
         })
     }
 }

@@ -21,8 +21,8 @@ type Folder<'n> = Option<&'n OsStr>;
 /// An import meets the one export of its name. Where the name starts with another stack's, which
 /// only a deployment tells, it meets the one export in its own folder that ends as it does.
 pub(super) fn meet(nodes: &mut [Node]) {
-    let wanted = nodes.iter().flat_map(imports).map(|(_, name)| name.last_word().to_owned());
-    let mut words: Vec<String> = wanted.collect();
+    let wanted = nodes.iter().flat_map(imports).filter_map(|(_, name)| name.last_word());
+    let mut words: Vec<String> = wanted.map(str::to_owned).collect();
     if words.is_empty() {
         return;
     }

@@ -94,12 +94,12 @@ impl Surveyor<'_> {
         let locate = |at: &usize| self.nodes[*at].locate(self.bounds, &files);
         let located = parallel::map_light(&parents, locate);
 
-        let mut places: FxHashMap<PathBuf, usize> = paths().cloned().zip(0..).collect();
+        let mut places: FxHashMap<OsString, usize> = paths().map(OsString::from).zip(0..).collect();
         let (mut newcomers, end) = (Vec::new(), self.nodes.len());
         for (at, located) in parents.into_iter().zip(located) {
             self.nodes[at].link(located, |path| {
-                *places.entry(path).or_insert_with_key(|path| {
-                    newcomers.push(path.clone());
+                *places.entry(path.into()).or_insert_with_key(|path| {
+                    newcomers.push(path.into());
                     end + newcomers.len() - 1
                 })
             });

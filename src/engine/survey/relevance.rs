@@ -24,7 +24,7 @@ pub(super) fn due(nodes: &[Node], fragments: &[Found]) -> Vec<bool> {
     let files = above().map(|node| &*node.found).chain(fragments);
     let names: Vec<&str> = files.filter_map(|found| found.real.file_name()?.to_str()).collect();
     let exports = above().flat_map(|node| &node.outline).flat_map(|outline| &outline.exports);
-    let exports: Vec<&str> = exports.map(|(name, _)| name.last_word()).collect();
+    let exports: Vec<&str> = exports.filter_map(|(name, _)| name.last_word()).collect();
     let may_lead_there = |node: &Node| {
         node.marks.nests && (!node.settings.stacks.is_empty() || node.may_have(&names, names_file))
             || node.marks.imports && node.may_have(&exports, |text, word| text.contains(word))

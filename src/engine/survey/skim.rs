@@ -16,7 +16,7 @@ use crate::engine::load::{Loaded, read};
 use crate::parallel;
 use crate::progress::Stage;
 use crate::source;
-use crate::template::{NESTING_TYPES, resembles_template};
+use crate::template::{NESTING_TYPES, may_have_key, resembles_template};
 
 /// How much text is kept between the survey and the check. The rest is read again.
 const KEPT_BYTES: usize = 8 << 20;
@@ -103,7 +103,7 @@ impl<'p> Skimmer<'p> {
         let marks = resembles_template(&text).then(|| Marks {
             nests: NESTING_TYPES.iter().any(|(name, _)| has(name)) || has("AWS::Include"),
             imports: has("ImportValue"),
-            exports: has("Export"),
+            exports: may_have_key(&text, "Export"),
             mentioned: (0..self.supplied.len()).filter(|at| has(self.supplied[*at])).collect(),
         });
         Glance { bytes, marks }

@@ -20,18 +20,18 @@ Where all of a node group's instance types agree, the unsafe fix sets the `AmiTy
 };
 
 fn check(pool: Pool, findings: &mut Findings) {
-    let image = pool.image();
+    let accelerated = pool.instance_types().into_iter().filter_map(|value| {
+        let InstanceType { cpu, accelerator } = InstanceType::parse(value.known()?)?;
+        Some((value, cpu, accelerator?))
+            .filter(|_| !pool.model.template.merely_offers(value.span()))
+    });
+    let mut accelerated = accelerated.peekable();
+    // Only then is the image read, whose choices multiply with those of the types.
+    let Some(image) = accelerated.peek().map(|_| pool.image()) else { return };
     let Some(drivers) = image.drivers else { return };
-    let given = pool.instance_types();
-    let parsed =
-        given.iter().filter_map(|value| Some((*value, InstanceType::parse(value.known()?)?)));
-    let lacking: Vec<_> = parsed
-        .filter(|(value, instance)| {
-            Some(instance.cpu) == image.cpu && !pool.model.template.merely_offers(value.span())
-        })
-        .filter_map(|(value, instance)| {
-            Some((value, instance.accelerator.filter(|needed| !drivers.contains(needed))?))
-        })
+    let lacking: Vec<_> = accelerated
+        .filter(|(_, cpu, needed)| Some(*cpu) == image.cpu && !drivers.contains(needed))
+        .map(|(value, _, needed)| (value, needed))
         // Bottlerocket's standard variant has the Neuron drivers.
         .filter(|(_, needed)| (*needed, image.os) != (Accelerator::Neuron, Some(Os::Bottlerocket)))
         .collect();

@@ -1,7 +1,6 @@
 //! Components that are pinned by hand, and fall behind the cluster.
 
 use super::SKEW_URL;
-use memchr::memmem::Finder;
 
 use crate::catalog::Version;
 use crate::eks::{ADDON, CLUSTER, Model};
@@ -92,16 +91,17 @@ struct Download<'t> {
 /// URLs such as `.../1.21.2/2021-07-05/bin/linux/amd64/kubectl`, read as they are written.
 fn downloads<'t>(template: &'t Template<'t>) -> Vec<Download<'t>> {
     let mut found = Vec::new();
-    if !template.mentions("/kubectl") || !template.mentions("/bin/") {
+    if !template.mentions("/kubectl") {
         return found;
     }
-    let finder = Finder::new("/kubectl");
+
     template.root.walk(&mut |node| {
-        if node.as_str().and_then(|text| finder.find(text.as_bytes())).is_none() {
+        if !node.holds("/kubectl") {
             return;
         }
         let text = Text::written(node);
-        let lines = text.split('\n').filter(|line| !line.as_str().trim_start().starts_with('#'));
+        let is_due = |line: &str| line.contains("/kubectl") && !line.trim_start().starts_with('#');
+        let lines = text.split('\n').filter(|line| is_due(line.as_str()));
         for url in lines
             .flat_map(Text::words)
             .filter(|word| word.as_str().contains("/bin/") && word.as_str().contains("/kubectl"))
