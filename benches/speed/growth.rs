@@ -15,7 +15,7 @@ const OTHER_FILES: usize = 20_000;
 /// What grows, the command, the smaller count, and a template with that many.
 type Shape = (&'static str, &'static str, usize, fn(usize) -> String);
 
-const SHAPES: [Shape; 10] = [
+const SHAPES: [Shape; 11] = [
     ("node groups of 7 resources", "check", 50, shapes::node_groups),
     ("self-managed groups of 4 resources", "check", 50, shapes::self_managed_groups),
     ("older groups of 7 resources", "check", 50, shapes::older_groups),
@@ -25,6 +25,7 @@ const SHAPES: [Shape; 10] = [
     ("findings in one line of JSON", "check --format sarif", 500, shapes::findings_in_one_line),
     ("findings to fix", "check --diff --unsafe-fixes", 500, shapes::findings),
     ("self-managed groups to upgrade", UPGRADE, 10, shapes::self_managed_groups),
+    ("launch configurations to upgrade", UPGRADE, 10, shapes::older_groups),
     ("lines of user data", "check", 1_000, shapes::user_data),
 ];
 const UPGRADE: &str = "upgrade --to 1.36 --new-stack --diff";

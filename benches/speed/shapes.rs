@@ -125,7 +125,7 @@ pub fn older_groups(count: usize) -> String {
   Launch#:
     Type: AWS::AutoScaling::LaunchConfiguration
     Properties:
-      ImageId: !ImportValue image
+      ImageId: '{{resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/image_id}}'
       InstanceType: m6i.large
       IamInstanceProfile: !Ref Profile#
       SecurityGroups: [!Ref Firewall#]

@@ -50,7 +50,7 @@ fn run(command: Command) -> Result<ExitCode, Failure> {
         }
         Command::Policy(command) => return policy::run(&command),
         Command::Versions(arguments) => return versions::run(&arguments),
-        Command::Rules => reference::list(),
+        Command::Rules => reference::list(Stream::Out.presentation(false)),
         Command::Explain { rule } => {
             let explain = |rule| reference::explain(rule, Stream::Out.presentation(false));
             rule.rules().map(explain).collect::<Vec<_>>().join("\n")

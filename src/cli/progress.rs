@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use ekslint::engine::is_piped;
 use ekslint::progress::{Progress, Stage, Standing};
 
 use super::output::Stream;
@@ -16,8 +17,8 @@ const ERASE_LINE: &str = "\r\x1b[K";
 /// Does `work` on `paths`, which must print nothing. The line is gone when it returns.
 pub fn showing<T>(progress: &Progress, paths: &[PathBuf], work: impl FnOnce() -> T) -> T {
     // Whatever feeds standard input may be using the terminal.
-    let is_piped = paths.iter().any(|path| path.as_os_str() == "-");
-    if is_piped || !Stream::Err.is_terminal() || std::env::var_os("TERM") == Some("dumb".into()) {
+    let has_pipe = paths.iter().any(|path| is_piped(path));
+    if has_pipe || !Stream::Err.is_terminal() || std::env::var_os("TERM") == Some("dumb".into()) {
         return work();
     }
     thread::scope(|scope| {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 use ekslint::catalog::Version;
 use ekslint::config::{Flags, read_parameter_file};
+use ekslint::engine::is_piped;
 use ekslint::report;
 use ekslint::upgrade::{self, Request, Topic, UpgradeError};
 
@@ -40,7 +41,7 @@ pub fn run(arguments: &Upgrade) -> Result<ExitCode, Failure> {
     let parameter_files = files.collect::<Result<_, _>>()?;
     let project = arguments.basis.project(Flags { parameter_files, ..Flags::default() })?;
     let paths = [project.scope(&arguments.paths)?.paths, arguments.parameter_file.clone()].concat();
-    if paths.iter().any(|path| path.as_os_str() == "-") {
+    if paths.iter().any(|path| is_piped(path)) {
         return Err("`upgrade` rewrites files, and cannot read standard input".into());
     }
     let request = Request { target: arguments.to, is_new_stack: arguments.new_stack };

@@ -133,6 +133,11 @@ impl Selection {
         }
     }
 
+    /// Whether all default rules run that are not ignored.
+    pub fn has_defaults(&self) -> bool {
+        self.select.is_empty() || self.select.iter().any(|one| matches!(one, Selector::Default))
+    }
+
     pub fn includes(&self, rule: &Rule) -> bool {
         let any = |selectors: &[Selector]| selectors.iter().any(|selector| selector.matches(rule));
         let select = if self.select.is_empty() { &[Selector::Default] } else { &self.select[..] };

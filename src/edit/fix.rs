@@ -17,7 +17,7 @@ pub enum Safety {
 }
 
 /// One change to the tree. Nodes are named by their spans.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
     Replace {
         node: Span,

@@ -3,7 +3,7 @@ use crate::syntax::{Kind, Node};
 use crate::template::{Call, Template};
 
 /// New template content, before it is spelled as YAML or JSON.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fragment {
     /// A string, quoted wherever it could be read as anything else.
     Text(String),

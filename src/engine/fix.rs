@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::IgnoredAny;
 
 use super::group::{Group, Unit};
-use crate::config::Settings;
+use crate::config::{Selector, Settings};
 use crate::edit::{Patch, Safety};
 use crate::finding::{Finding, Location, OfferedFix, Severity};
 use crate::source::SourceFile;
@@ -121,8 +121,12 @@ impl Group {
             }
             // A fix that keeps several files in step goes before those that would each change one.
             offers.sort_by_key(|(_, fix)| (fix.safety, std::cmp::Reverse(fix.patches.len())));
+            let unselected = current.with_default_rules().map(|group| group.check().findings);
             let attempt = |offers: &[(usize, &OfferedFix)]| {
                 let (taken, group) = current.patched(offers)?;
+                if let Some((group, before)) = group.with_default_rules().zip(unselected.as_ref()) {
+                    group.verify(before)?;
+                }
                 let after = group.verify(&fixed.findings)?;
                 Ok::<_, String>((taken, group, after))
             };
@@ -151,6 +155,16 @@ impl Group {
             fixed.file = Some(group);
         }
         Ok(fixed)
+    }
+
+    /// `None` if they run anyway. Selecting some rules does not accept new errors of the others.
+    fn with_default_rules(&self) -> Option<Group> {
+        let is_narrowed = |unit: &Unit| !unit.settings.rules.has_defaults();
+        let mut group = self.units.iter().any(is_narrowed).then(|| self.clone())?;
+        for unit in group.units.iter_mut().filter(|unit| is_narrowed(unit)) {
+            Arc::make_mut(&mut unit.settings).rules.select.push(Selector::Default);
+        }
+        Some(group)
     }
 
     /// The offers that do not get in each other's way, and the group with those applied.

@@ -22,5 +22,5 @@ pub use fix::{AppliedFix, Fixed, fix};
 pub use group::{Group, Role, Stack, Unit};
 pub use inspect::{Claim, Opened};
 pub use report::{Baseline, Change, Report};
-pub use run::{Action, RunError, for_each_group, run, run_keeping_groups};
+pub use run::{Action, RunError, for_each_group, is_piped, run, run_keeping_groups};
 pub(crate) use save::replace_files;

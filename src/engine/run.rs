@@ -15,8 +15,10 @@ use crate::finding::Finding;
 use crate::parallel;
 use crate::progress::Stage;
 
-/// The path that stands for standard input.
-const PIPED: &str = "-";
+/// Whether the path stands for standard input.
+pub fn is_piped(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -79,7 +81,7 @@ pub fn for_each_group<T: Send>(
     work: impl Fn(Group) -> T + Sync,
 ) -> Result<(Vec<T>, Report), RunError> {
     let (piped, on_disk): (Vec<PathBuf>, Vec<PathBuf>) =
-        paths.iter().cloned().partition(|path| path == Path::new(PIPED));
+        paths.iter().cloned().partition(|path| is_piped(path));
     let here = Path::new(".");
     let here =
         here.canonicalize().map_err(|source| RunError::Path { path: here.into(), source })?;

@@ -8,6 +8,7 @@ use super::Presentation;
 use crate::finding::{Excerpt, Location};
 
 const NARROWEST: usize = 40;
+const NARROWEST_COLUMN: usize = 24;
 /// The columns that a line's number and the frame take.
 const GUTTER: usize = 9;
 const CUT: &str = "…";
@@ -23,6 +24,24 @@ pub(super) fn between_words(width: usize) -> Options<'static> {
 impl Presentation {
     pub(super) fn fit_prose(self, text: &str) -> String {
         if self.is_terminal { textwrap::fill(text, between_words(self.width)) } else { text.into() }
+    }
+
+    /// For text that starts in the column `indent`, and stays to the right of it.
+    pub(super) fn fit_beside(self, indent: usize, text: &str) -> String {
+        let (margin, room) = (" ".repeat(indent), self.width.max(indent + NARROWEST_COLUMN));
+        let options = between_words(room).initial_indent(&margin).subsequent_indent(&margin);
+        if self.is_terminal {
+            textwrap::fill(text, options).trim_start().into()
+        } else {
+            text.into()
+        }
+    }
+
+    /// One item of a list. Its further lines stand further in.
+    pub(super) fn fit_item(self, indent: &str, text: &str) -> String {
+        let hanging = format!("{indent}    ");
+        let options = between_words(self.width).initial_indent(indent).subsequent_indent(&hanging);
+        if self.is_terminal { textwrap::fill(text, options) } else { [indent, text].concat() }
     }
 
     /// For Markdown whose lines are already broken, for a wider page.
@@ -116,6 +135,20 @@ mod tests {
                 full.trim_end()
             )
         );
+    }
+
+    #[test]
+    fn further_lines_keep_their_margin_and_a_pipe_gets_none() {
+        let narrow =
+            Presentation { color: false, width: 40, is_terminal: true, shows_notes: false };
+        let text = "word ".repeat(7) + "end";
+        let (first, rest) = text.split_at(29);
+        assert_eq!(narrow.fit_beside(10, &text), format!("{first}\n{}{rest}", " ".repeat(9)));
+        let (first, rest) = text.split_at(34);
+        assert_eq!(narrow.fit_item("    ", &text), format!("    {first}\n       {rest}"));
+        let piped = Presentation { is_terminal: false, ..narrow };
+        assert_eq!(piped.fit_beside(10, &text), text);
+        assert_eq!(piped.fit_item("    ", &text), format!("    {text}"));
     }
 
     #[test]

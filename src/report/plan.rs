@@ -22,14 +22,16 @@ pub fn plan(plan: &Plan, is_written: bool, presentation: Presentation) -> String
         let line = |Note { location, text, .. }: &Note| {
             let place = format!("{}:{}", printable(&location.path()), location.start.line);
             let place = presentation.paint(Style::new().dimmed(), place);
-            format!("{indent}{place}: {}\n", printable(text))
+            let line = format!("{place}: {}", printable(text));
+            presentation.fit_item(indent, &line) + "\n"
         };
         plan.about(topic).map(line).collect()
     };
     let stages = STAGES.map(|(stage, title)| (title, list(Topic::Deploy(stage), "     ")));
     let mut order = String::new();
     for (at, (title, lines)) in stages.iter().filter(|(_, lines)| !lines.is_empty()).enumerate() {
-        _ = write!(order, "  {}. {title}\n{lines}", at + 1);
+        let number = format!("  {}. ", at + 1);
+        _ = write!(order, "{number}{}\n{lines}", presentation.fit_beside(number.len(), title));
     }
     let sections = [
         ("Changed", list(Topic::Changed, "  ")),

@@ -6,8 +6,8 @@ use super::Presentation;
 use crate::policy;
 use crate::rules::{FAMILIES, Family, Rule};
 
-/// Every rule on one line, by family.
-pub fn list() -> String {
+/// Every rule with its summary, by family.
+pub fn list(presentation: Presentation) -> String {
     let families = || FAMILIES.iter().copied().chain(policy::packs());
     let width =
         families().flat_map(|family| family.rules).map(|rule| rule.name.len()).max().unwrap_or(0);
@@ -15,7 +15,8 @@ pub fn list() -> String {
     for family in families() {
         _ = writeln!(out, "{} ({})", family.title, family.name);
         for rule in family.rules {
-            _ = writeln!(out, "  {:width$}  {:7}  {}", rule.name, rule.severity, rule.summary);
+            let name = format!("  {:width$}  {:7}  ", rule.name, rule.severity);
+            _ = writeln!(out, "{name}{}", presentation.fit_beside(name.len(), rule.summary));
         }
         out.push('\n');
     }

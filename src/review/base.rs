@@ -7,7 +7,7 @@ use super::ReviewError;
 use super::git::Repository;
 use super::snapshot::Snapshot;
 use crate::config::repository_of;
-use crate::engine::RunError;
+use crate::engine::{RunError, is_piped};
 
 #[derive(Debug)]
 pub struct Base {
@@ -54,7 +54,7 @@ impl Base {
 fn locate(paths: &[PathBuf]) -> Result<(PathBuf, Vec<PathBuf>), ReviewError> {
     let (mut root, mut inner) = (None, Vec::new());
     for path in paths {
-        let real = path.canonicalize().map_err(|source| match path == Path::new("-") {
+        let real = path.canonicalize().map_err(|source| match is_piped(path) {
             true => ReviewError::NoRepository(path.clone()),
             false => RunError::Path { path: path.clone(), source }.into(),
         })?;

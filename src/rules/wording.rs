@@ -47,3 +47,17 @@ fn unmatched_letters(word: &str, other: &str) -> usize {
     }
     counts.iter().sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::closest;
+
+    #[test]
+    fn a_name_is_recognised_despite_three_slips_but_not_four() {
+        let meant = |word| closest(word, ["NodeGroupName", "NodeGroupSize"]);
+        for word in ["nodegroupname", "NodeGruopName", "XodeXroupXame", "NodeGroupNameXYZ"] {
+            assert_eq!(meant(word), Some("NodeGroupName"), "{word}");
+        }
+        assert_eq!(meant("XodeXroupXamX"), None);
+    }
+}

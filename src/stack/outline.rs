@@ -41,10 +41,11 @@ pub struct ExportName {
 }
 
 impl ExportName {
-        /// What the texts of both the exporter and the importer have. `None` if the name meets no other.
+    /// What the texts of both the exporter and the importer have. It is empty if all comes from
+    /// defaults, and `None` if too little is known for the name to meet another.
     pub fn last_word(&self) -> Option<&str> {
-        let known = Some(&self.ending).filter(|ending| !ending.is_empty()).or(self.whole.as_ref());
-        known?.rsplit(['-', ':']).next()
+        let can_meet = self.whole.is_some() || !self.ending.is_empty();
+        self.ending.rsplit(['-', ':']).next().filter(|_| can_meet)
     }
 }
 

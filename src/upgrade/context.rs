@@ -1,5 +1,7 @@
 //! What the passes over one stack tell each other.
 
+use rustc_hash::FxHashSet;
+
 use super::al2023::Amendment;
 use super::rewrite::Rewrite;
 use super::{Stage, Topic};
@@ -10,7 +12,7 @@ use crate::source::Span;
 use crate::template::Template;
 
 /// Names a resource from one pass to the next, and in each stack that is made from its file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ResourceId {
     file: usize,
     name: String,
@@ -36,11 +38,11 @@ pub(super) struct Context {
     pub is_new_stack: bool,
     /// Whether the top template's parameters are passed from out of sight.
     pub has_unseen_callers: bool,
-    pub untouched: Vec<ResourceId>,
+    pub untouched: FxHashSet<ResourceId>,
     /// The pools that have moved to Amazon Linux 2023 in some view.
-    pub converted: Vec<ResourceId>,
+    pub converted: FxHashSet<ResourceId>,
     /// The node groups that are replaced as a whole, which leaves no nodes to roll.
-    pub replaced: Vec<ResourceId>,
+    pub replaced: FxHashSet<ResourceId>,
     /// How the parameters of each file have changed, which its callers have to follow.
     pub amendments: Vec<(usize, Amendment)>,
 }
@@ -54,7 +56,7 @@ impl Context {
     pub fn leave(&mut self, resource: Resource, place: Span, reason: &str, rewrite: &mut Rewrite) {
         if !self.is_untouched(resource) {
             rewrite.remark(Topic::Untouched, place, format!("`{}`: {reason}", resource.name()));
-            self.untouched.push(ResourceId::of(resource));
+            self.untouched.insert(ResourceId::of(resource));
         }
     }
 

@@ -75,5 +75,7 @@ pub(super) fn merge(original: &SourceFile, edited: &[&SourceFile]) -> Option<Sou
             }
         }
     }
-    Some(original.with_text(Editor::new(&document).patch(&rewrite.changes)?.apply(original.text())))
+    Some(original.with_text(
+        Editor::new(&document).patch(&Vec::from_iter(rewrite.changes))?.apply(original.text()),
+    ))
 }

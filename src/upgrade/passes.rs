@@ -28,7 +28,7 @@ impl Pass {
         Ok(match (self, context.target) {
             (Self::Images, _) => al2023::convert(view, context),
             (Self::Callers, _) => al2023::follow_amendments(view, context)?,
-            (Self::LaunchConfigurations, _) => resources::next_launch_template(view, context),
+            (Self::LaunchConfigurations, _) => resources::next_launch_templates(view, context),
             (Self::Hooks, _) => resources::next_access_entry(view, context),
             (Self::KubeletFlags, Some(target)) => {
                 kubelet::drop_removed_flags(view.model, context, target)
@@ -38,7 +38,7 @@ impl Pass {
         })
     }
 
-    /// Whether it makes one change at a time.
+    /// Whether it may leave changes for another turn.
     fn repeats(self) -> bool {
         matches!(self, Self::Callers | Self::LaunchConfigurations | Self::Hooks)
     }

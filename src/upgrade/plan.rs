@@ -4,14 +4,14 @@ use crate::engine::Change;
 use crate::finding::Location;
 
 /// The order in which changes have to be deployed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stage {
     ControlPlane,
     Access,
     Nodes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Topic {
     Changed,
     /// What deploying the change replaces or rolls.

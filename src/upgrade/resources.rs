@@ -1,5 +1,7 @@
 //! Replacing resources that can no longer be created, by the fixes of the rules that report them.
 
+use rustc_hash::FxHashSet;
+
 use super::draft::View;
 use super::rewrite::Rewrite;
 use super::{Context, Stage, Topic};
@@ -8,19 +10,37 @@ use crate::eks::LAUNCH_CONFIGURATION;
 use crate::eval::Resource;
 use crate::rules::{hooked_cluster, is_auth_hook, to_access_entry, to_launch_template};
 
-/// Converts one launch configuration, since two may name each other or want the same new name.
-pub(super) fn next_launch_template(view: &View, context: &mut Context) -> Rewrite {
-    let mut rewrite = Rewrite::default();
+/// Converts the launch configurations that cannot get in each other's way. The rest take further turns.
+pub(super) fn next_launch_templates(view: &View, context: &mut Context) -> Rewrite {
+    let (mut rewrite, mut is_closed) = (Rewrite::default(), false);
+    // A title has the new name, which two may want.
+    let (mut converted, mut titles) = (FxHashSet::default(), FxHashSet::default());
     for pool in context.pools(view.model) {
         let configuration = || pool.launch().filter(|it| it.resource.is(LAUNCH_CONFIGURATION));
-        let converted = || configuration().map(|it| (it.resource, to_launch_template(it)));
-        let Some((launch, fix)) = view.model.scenario.first(converted) else { continue };
-        if apply(launch, fix, view, context, &mut rewrite) {
-            context.roll(pool, &mut rewrite);
-            break;
+        let conversion = || configuration().map(|it| (it.resource, to_launch_template(it)));
+        let Some((launch, fix)) = view.model.scenario.first(conversion) else { continue };
+        if !converted.contains(&launch.span()) {
+            let title = fix.as_ref().ok().map(|fix| fix.title.clone());
+            let is_entangled = fix.as_ref().is_ok_and(|fix| reaches_into_another(fix, launch));
+            let has_to_wait =
+                is_closed || titles.contains(&title) || is_entangled && !converted.is_empty();
+            if has_to_wait || !apply(launch, fix, view, context, &mut rewrite) {
+                continue;
+            }
+            converted.insert(launch.span());
+            titles.insert(title);
+            is_closed = is_entangled;
         }
+        context.roll(pool, &mut rewrite);
     }
     rewrite
+}
+
+/// Whether another launch configuration names this one.
+fn reaches_into_another(fix: &Fix, launch: Resource) -> bool {
+    let template = launch.scenario.template;
+    let mut changed = fix.changes().iter().filter_map(|it| template.resource_at(it.target()));
+    changed.any(|other| other.type_name == LAUNCH_CONFIGURATION && other != launch.declaration)
 }
 
 /// Converts one `eks-auth-update-hook` app.

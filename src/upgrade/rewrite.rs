@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
 use super::Topic;
 use crate::edit::{Change, Fix, Fragment};
 use crate::eval::{Piece, Text};
@@ -12,7 +14,7 @@ use crate::syntax::Node;
 use crate::template::{Parameter, Template};
 
 /// A line of the plan, placed in the text as it stands during the pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Remark {
     pub topic: Topic,
     pub span: Span,
@@ -35,8 +37,8 @@ impl Obstacle {
 /// Scenarios and pools often ask for the same change, which is kept once.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rewrite {
-    pub changes: Vec<Change>,
-    pub remarks: Vec<Remark>,
+    pub changes: IndexSet<Change>,
+    pub remarks: IndexSet<Remark>,
 }
 
 pub(super) fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {
@@ -47,7 +49,7 @@ pub(super) fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {
 
 impl Rewrite {
     pub fn change(&mut self, change: Change) {
-        push_new(&mut self.changes, change);
+        self.changes.insert(change);
     }
 
     pub fn replace(&mut self, node: &Node, with: Fragment) {
@@ -91,12 +93,12 @@ impl Rewrite {
     }
 
     pub fn remark(&mut self, topic: Topic, place: impl Locate, text: impl Into<String>) {
-        push_new(&mut self.remarks, Remark { topic, span: place.span(), text: text.into() });
+        self.remarks.insert(Remark { topic, span: place.span(), text: text.into() });
     }
 
     pub fn absorb(&mut self, other: Rewrite) {
-        other.changes.into_iter().for_each(|change| self.change(change));
-        other.remarks.into_iter().for_each(|remark| push_new(&mut self.remarks, remark));
+        self.changes.extend(other.changes);
+        self.remarks.extend(other.remarks);
     }
 
     /// Rewrites `word` where it was written. A parameter's `AllowedValues` are kept in step.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{check_in, folder_with, project, ran};
+use crate::support::{check_in, check_versions_in, cluster, folder_with, json_of, project, ran};
 
 /// A copy of a folder of `fixtures/stacks`, as a repository of its own.
 fn copy_of(name: &str) -> tempfile::TempDir {
@@ -381,4 +381,42 @@ Resources:
         findings.into_iter().filter_map(|one| Some(one.unverified_app?.version)).collect();
     versions.sort();
     assert_eq!(versions, ["1.0.0", "1.1.0", "2.0.0", "3.0.0"]);
+}
+
+#[test]
+fn a_child_is_one_file_however_its_path_is_spelt() {
+    for url in ["./child.yaml", ".//child.yaml", "empty/../child.yaml"] {
+        let parent = passing(&["a"]).replace("child.yaml", url);
+        let child = cluster("'1.21'");
+        let files = [("root.yaml", &*parent), ("child.yaml", &child), ("empty/.keep", "")];
+        let report = json_of(&mut check_versions_in(folder_with(&files).path()), "json");
+        assert_eq!(report["summary"]["templates"], 2, "{url}");
+        assert_eq!(report["findings"][0]["file"], "child.yaml", "{url}");
+    }
+}
+
+#[test]
+fn a_fix_adds_no_error_of_a_rule_that_is_only_not_selected() {
+    let child = "Parameters: {Given: {Type: String, AllowedValues: ['1.21', '1.36']}}\n".to_owned()
+        + &cluster("!Ref Given");
+    let is_fixed = |flags: &[&str]| {
+        let folder = folder_with(&[("root.yaml", &passing(&["'1.21'"])), ("child.yaml", &child)]);
+        report(folder.path(), &[&["--fix", "--select", "outdated-allowed-values"], flags].concat());
+        fs::read_to_string(folder.path().join("child.yaml")).unwrap() != child
+    };
+    assert!(!is_fixed(&[]));
+    assert!(is_fixed(&["--ignore", "disallowed-parameter-value"]));
+}
+
+#[test]
+fn an_import_whose_name_is_all_a_default_meets_its_export() {
+    let exporter =
+        "Outputs: {Version: {Value: '1.21', Export: {Name: !Join ['', [my, Release]]}}}\n";
+    let importer = "AWSTemplateFormatVersion: '2010-09-09'\n\
+                    Parameters: {Name: {Type: String, Default: myRelease}}\n"
+        .to_owned()
+        + &cluster("{Fn::ImportValue: !Ref Name}");
+    let exporter = format!("AWSTemplateFormatVersion: '2010-09-09'\n{exporter}");
+    let folder = folder_with(&[("a.yaml", &exporter), ("b.yaml", &importer)]);
+    assert_eq!(told(folder.path(), &["--select", "versions"]), ["a.yaml:2 unsupported-version"]);
 }

@@ -84,10 +84,10 @@ pub(super) fn convert(view: &View, context: &mut Context) -> Rewrite {
                 let text = format!("`{}` moves to Amazon Linux 2023", pool.resource.name());
                 rewrite.remark(Topic::Changed, pool.resource, text);
                 if conversion.rewrite.remarks.iter().any(|it| it.topic == Topic::Disrupted) {
-                    context.replaced.push(ResourceId::of(pool.resource));
+                    context.replaced.insert(ResourceId::of(pool.resource));
                 }
                 context.roll(pool, &mut rewrite);
-                context.converted.push(ResourceId::of(pool.resource));
+                context.converted.insert(ResourceId::of(pool.resource));
                 rewrite.absorb(conversion.rewrite);
                 parameters
                     .entry(pool.resource.declaration.stack)

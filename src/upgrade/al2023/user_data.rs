@@ -1,5 +1,7 @@
 //! Taking the call of `bootstrap.sh` out of user data, and putting a NodeConfig part in.
 
+use indexmap::IndexSet;
+
 use bumpalo::Bump;
 
 use super::arguments::{Arguments, EXTRA_ARGS, Speller, stray};
@@ -197,10 +199,11 @@ fn is_sub(launch: Launch, scalar: &Node) -> bool {
 /// Joins the splices of each scalar, which may have to be spelled anew as a whole. `plain_host`
 /// becomes a `Fn::Sub` if it gains a variable. `None` if a scalar lies outside the launch template.
 fn one_per_scalar(
-    mut changes: Vec<Change>,
+    changes: IndexSet<Change>,
     launch: Launch,
     plain_host: Option<&Node>,
-) -> Option<Vec<Change>> {
+) -> Option<IndexSet<Change>> {
+    let mut changes = Vec::from_iter(changes);
     for (scalar, splices) in take_splices(&mut changes) {
         let path = launch.resource.declaration.body().path_to(scalar);
         let node = *path.last().filter(|node| node.span == scalar)?;
@@ -231,5 +234,5 @@ fn one_per_scalar(
             }
         }
     }
-    Some(changes)
+    Some(changes.into_iter().collect())
 }

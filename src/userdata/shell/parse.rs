@@ -13,9 +13,9 @@ use crate::eval::Limit;
 /// A longer script is not followed. EC2 takes 16 KB of user data.
 const MAX_SCRIPT_BYTES: usize = 512 << 10;
 const MAX_NESTING: usize = 64;
-/// How many scripts a thread remembers, and how long each may be.
+/// How many scripts a thread remembers, and how long they may be in all.
 const MAX_RECENT: usize = 64;
-const MAX_RECENT_BYTES: usize = 32 << 10;
+const MAX_RECENT_BYTES: usize = MAX_SCRIPT_BYTES;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
@@ -52,10 +52,13 @@ fn recall(recent: &mut VecDeque<(String, Rc<Script>)>, text: &str) -> Rc<Script>
         return script.clone();
     }
     let script = Rc::new(parse(text));
-    if text.len() <= MAX_RECENT_BYTES {
-        recent.truncate(MAX_RECENT - 1);
-        recent.push_front((text.to_owned(), script.clone()));
-    }
+    recent.push_front((text.to_owned(), script.clone()));
+    let mut bytes = 0;
+    let fitting = recent.iter().take(MAX_RECENT).take_while(|(known, _)| {
+        bytes += known.len();
+        bytes <= MAX_RECENT_BYTES
+    });
+    recent.truncate(fitting.count());
     script
 }
 
