@@ -41,7 +41,13 @@ fn names_file(text: &str, name: &str) -> bool {
     memmem::find_iter(text.as_bytes(), stem).any(|at| {
         let Some((before, rest)) = text.split_at_checked(at) else { return false };
         let word = rest.split(|c| !is_of_name(c)).next().unwrap_or(rest);
-        rest.starts_with(name) || name.starts_with(word) && !before.ends_with(is_of_name)
+        // The rest of a name can only come from another string, or from a variable.
+        let ends_string = || {
+            let next = rest[word.len()..].trim_start_matches([' ', '\t']).chars().next();
+            next.is_none_or(|next| "\n\r\"'$,]}#".contains(next))
+        };
+        !before.ends_with(is_of_name)
+            && (rest.starts_with(name) || name.starts_with(word) && ends_string())
     })
 }
 
@@ -51,10 +57,23 @@ mod tests {
 
     #[test]
     fn a_file_is_named_whole_or_by_a_word_that_starts_its_name() {
-        for text in ["${Prefix}eks.template.yaml", "Default: eks\n", "a/eks.template${Ending}"] {
+        for text in [
+            "${Prefix}eks.template.yaml",
+            "Default: eks\n",
+            "a/eks.template${Ending}",
+            "[eks , yaml]",
+        ] {
             assert!(names_file(text, "eks.template.yaml"), "{text}");
         }
-        for text in ["eks.amazonaws.com", "eks-nodes.yaml", "two weeks"] {
+        for text in [
+            "eks.amazonaws.com",
+            "eks-nodes.yaml",
+            "two weeks",
+            "my-eks.template.yaml",
+            "aws eks wait",
+            "eks:List*",
+            "/etc/eks/a",
+        ] {
             assert!(!names_file(text, "eks.template.yaml"), "{text}");
         }
     }
