@@ -39,6 +39,15 @@ impl Corpus {
         self.files.iter().filter(|file| EKS_MARKS.iter().any(|mark| file.text.contains(mark)))
     }
 
+    /// Writes only the EKS templates into `folder`, and gives their paths.
+    pub fn copy_of_eks(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let copy = |file: &File| {
+            let path = folder.join(file.path.strip_prefix(&self.folder)?);
+            write(&path, &file.text).map(|()| path)
+        };
+        self.of_eks().map(copy).collect()
+    }
+
     /// Writes the first `count` files into `folder`, each with `ending` added.
     pub fn copy(&self, count: usize, folder: &Path, ending: &str) -> Result {
         self.files.iter().take(count).try_for_each(|file| {

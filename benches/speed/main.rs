@@ -60,6 +60,7 @@ fn run(arguments: &Arguments) -> Result<Scorecard> {
         }
         return Ok(scorecard);
     }
+    timing::install()?;
     let corpus = Corpus::read(&arguments.folder)?;
     let parts = if arguments.parts.is_empty() { Part::value_variants() } else { &arguments.parts };
     for part in parts {

@@ -1,6 +1,6 @@
 //! ekslint beside `cfn-guard`, `cfn-lint` and a bare parse. A peer that is not installed is left out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::corpus::Corpus;
@@ -33,9 +33,15 @@ pub fn compare(corpus: &Corpus, scorecard: &mut Scorecard) -> Result {
     }
 
     println!("\nCPU time: only parsing them, then ekslint");
-    let parse = Job::new(std::env::current_exe()?, &[0]).with(["--parse"]);
-    let (parse, own) = measure_both([parse.with(&all), check().with(&all)])?;
-    scorecard.ratio("all default rules", (parse.cpu, own.cpu), Target::AtMost(2.0));
+    let apart = tempfile::tempdir()?;
+    let copies = corpus.copy_of_eks(apart.path())?;
+    let copies = copies.iter().map(PathBuf::as_path).collect();
+    for (label, files) in [("among the files that they link to", &all), ("by themselves", &copies)]
+    {
+        let parse = Job::new(std::env::current_exe()?, &[0]).with(["--parse"]);
+        let (parse, own) = measure_both([parse.with(files), check().with(files)])?;
+        scorecard.ratio(label, (parse.cpu, own.cpu), Target::AtMost(2.0));
+    }
 
     println!("\nOne template of about {} KB: ekslint, then cfn-guard", TYPICAL_BYTES / 1000);
     files.sort_by_key(|file| file.text.len().abs_diff(TYPICAL_BYTES));

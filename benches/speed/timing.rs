@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
+use std::{env, fs};
 
 use wait4::Wait4;
 
@@ -12,6 +13,20 @@ use crate::Result;
 
 /// Each job runs until it has had this many turns or this many milliseconds, whichever comes first.
 const ENOUGH: (usize, f64) = (41, 4_000.0);
+
+/// Copies the build, or the one that `EKSLINT` names, as an installation does. A file that the
+/// linker has just written is cached in small pages, and starts more slowly than any peer's would.
+pub fn install() -> Result {
+    let build = env::var_os("EKSLINT").unwrap_or(env!("CARGO_BIN_EXE_ekslint").into());
+    _ = fs::remove_file(installed());
+    Ok(fs::copy(build, installed()).map(drop)?)
+}
+
+fn installed() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("ekslint")
+        .with_extension(env::consts::EXE_EXTENSION)
+}
 
 pub struct Job<'a> {
     program: OsString,
@@ -36,10 +51,9 @@ impl<'a> Job<'a> {
         Self { program: program.into(), arguments, statuses, folder, prepare: Box::new(|| Ok(())) }
     }
 
-    /// `EKSLINT` can name another build. The words are split at spaces.
+    /// The [installed](install) build. The words are split at spaces.
     pub fn ekslint(words: &str) -> Self {
-        let program = std::env::var_os("EKSLINT").unwrap_or(env!("CARGO_BIN_EXE_ekslint").into());
-        Self::new(program, &[0, 1]).with(words.split(' '))
+        Self::new(installed(), &[0, 1]).with(words.split(' '))
     }
 
     pub fn with(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {

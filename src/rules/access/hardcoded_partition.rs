@@ -22,7 +22,7 @@ The rule passes over ARNs that name a region or an account, and those under a co
 on the region or the partition.
 
 The safe fix writes `${AWS::Partition}`, which yields the same ARNs in commercial regions.",
-    source: "https://github.com/aws-ia/terraform-aws-eks-blueprints/issues/346",
+    source: "https://github.com/aws-ia/terraform-aws-eks-blueprints-addons/issues/358",
     checks: &[Check::Template(check), Check::Template(check_computed)],
 };
 
