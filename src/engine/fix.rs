@@ -70,6 +70,10 @@ impl Unit {
         {
             return Err("a Unicode line separator in the file hides its indentation".into());
         }
+                // Two fixes may each have found the same name free.
+        if after.duplicate_keys.len() > before.duplicate_keys.len() {
+            return Err("a key would be written twice".into());
+        }
         if !patch.is_faithful(&before, &after) {
             return Err("the edit would change more of the file than it is meant to".into());
         }
