@@ -33,6 +33,12 @@ impl<'d> Editor<'d> {
         let mut spliced: BTreeMap<Span, Vec<Splice>> = BTreeMap::new();
         for change in changes {
             match change {
+                // Where its aliases stand, another kind of value may be wanted than here.
+                Change::Replace { node, with: Fragment::Call(..) }
+                    if self.document.aliased.contains(node) =>
+                {
+                    return None;
+                }
                 Change::Replace { node, with } => {
                     edits.push(self.replace(&self.path_to(*node)?, with)?)
                 }

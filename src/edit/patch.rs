@@ -2,7 +2,7 @@ use super::Change;
 use super::style::line_break;
 use crate::source::Span;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     /// May reach into the line break that an unfinished last line is taken to have.
     pub span: Span,
@@ -16,7 +16,7 @@ impl Edit {
 }
 
 /// The byte edits of one fix, in order and not overlapping.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Patch {
     pub(super) edits: Vec<Edit>,
     /// The lists and maps whose members change. Two patches cannot both rearrange one.

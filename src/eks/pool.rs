@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::{CLUSTER, Cluster, LAUNCH_CONFIGURATION, LAUNCH_TEMPLATE, Launch, Model};
+use super::{LAUNCH_CONFIGURATION, LAUNCH_TEMPLATE, Launch, Model};
 use crate::catalog::Version;
 use crate::eval::{Hole, Resource, Text, Value};
 use crate::syntax::Node;
-use crate::template::refers_to;
+
 use crate::userdata::Boot;
 
 pub const NODEGROUP: &str = "AWS::EKS::Nodegroup";
 pub const AUTO_SCALING_GROUP: &str = "AWS::AutoScaling::AutoScalingGroup";
-pub(super) const INSTANCE: &str = "AWS::EC2::Instance";
+pub const INSTANCE: &str = "AWS::EC2::Instance";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolKind {
@@ -51,6 +51,13 @@ impl<'t> Pool<'t> {
         let direct = self.get("LaunchTemplate");
         let mixed = self.get("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification");
         if direct.is_absent() && !mixed.is_absent() { mixed } else { direct }
+    }
+
+    /// Whether the group gets each edit of its launch template, if it has one.
+    pub fn follows_launch_template(self) -> bool {
+        let reference = self.launch_reference();
+        let version = reference.get("Version").hole();
+        reference.is_absent() || matches!(version, Some(Hole::Attribute(_, "LatestVersionNumber")))
     }
 
     /// `None` if there is none, or it is not in the template.
@@ -128,45 +135,6 @@ impl<'t> Pool<'t> {
             .map(|specification| specification.get("Tags"))
             .chain((!self.is_managed()).then(|| self.get("Tags")));
         lists.flat_map(Value::items).map(|tag| (tag.get("Key"), tag.get("Value"))).collect()
-    }
-
-    /// The cluster that the nodes join, if the template has it.
-    pub fn cluster(self) -> Option<Cluster<'t>> {
-        if self.is_managed() {
-            return self.model.cluster_named(self.get("ClusterName"));
-        }
-        let mut clusters = self.model.scenario.declared(CLUSTER).peekable();
-        clusters.peek()?;
-        let tags = self.instance_tags();
-        let tagged =
-            tags.iter().filter_map(|(key, _)| key.text()?.strip_prefix("kubernetes.io/cluster/"));
-        let mut names: Vec<Text> = tagged.collect();
-        let launch_properties =
-            self.launch().and_then(|launch| launch.resource.declaration.body().get("Properties"));
-        if names.is_empty() {
-            let boot = self.boot();
-            names.extend(
-                boot.iter()
-                    .flat_map(|boot| &boot.bootstraps)
-                    .filter_map(|call| call.positionals.first()),
-            );
-            let configs = boot.iter().flat_map(|boot| &boot.node_configs);
-            names.extend(
-                configs.filter_map(|c| c.string(self.model.scenario, c.get("spec.cluster.name")?)),
-            );
-        }
-        let is_named = |cluster: &Resource<'t>, name: Text<'t>| match name.as_hole() {
-            Some(Hole::Ref(declaration)) => declaration == cluster.declaration,
-            _ => cluster.get("Name").text().is_some_and(|own| own.is_same(name)),
-        };
-        let is_referred_to = |cluster: &Resource| {
-            names.is_empty()
-                && launch_properties.is_some_and(|node| refers_to(node, cluster.name()))
-        };
-        let resource = clusters.find(|c| {
-            (names.iter().any(|name| is_named(c, *name)) || is_referred_to(c)) && c.exists()
-        })?;
-        Some(Cluster { model: self.model, resource })
     }
 
     /// A node group's `Version`, or else its cluster's, with the value that gives it.

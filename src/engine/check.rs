@@ -2,28 +2,27 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
-
 use super::group::{Group, Role, Stack, Unit};
+use super::merge::Run;
 use super::present::{Presenter, Sighting};
 use super::session::{Raised, Session};
-use super::suppress::Suppressions;
+
 use crate::config::Settings;
 use crate::eks::Model;
 use crate::finding::{Finding, Findings, Location, Severity};
 use crate::parallel;
 use crate::rules::stacks::{UNKNOWN_PARAMETER, UNRESOLVED_STACK};
-use crate::rules::template::{DUPLICATE_KEY, INCOMPLETE_CHECK, SYNTAX_ERROR, UNUSED_SUPPRESSION};
+use crate::rules::template::{DUPLICATE_KEY, INCOMPLETE_CHECK, SYNTAX_ERROR};
 use crate::rules::{Rule, closest};
 use crate::source::{SourceFile, Span};
-use crate::stack::Deployment;
+
 use crate::syntax::Document;
 use crate::template::{
     NESTING_TYPES, Template, has_unquoted_action, is_template, is_text_template, resembles_template,
 };
 
 /// Each takes a few kilobytes, and a file can hold one in every two bytes.
-const MAX_FINDINGS: usize = 50_000;
+pub(super) const MAX_FINDINGS: usize = 50_000;
 
 /// The findings in the order of their places, or `None` if the file is not CloudFormation.
 /// No other file is read.
@@ -38,13 +37,6 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// The units that are reported on, and are templates or were meant to be.
     pub templates: Vec<usize>,
-}
-
-/// What one pass of the rules is over.
-#[derive(Clone, Copy)]
-enum Run<'g> {
-    Alone(usize),
-    Deployed(usize, Option<&'g Deployment>),
 }
 
 /// A finding that stops a file from being checked any further.
@@ -114,6 +106,7 @@ impl Group {
         }
         let sightings =
             parallel::map(&runs, |run| self.sight(&documents, *run).unwrap_or_default());
+
         checked.findings.extend(self.merge(&documents, &runs, sightings));
         checked.findings.sort_by(|a, b| a.order().cmp(&b.order()));
         checked
@@ -154,91 +147,6 @@ impl Group {
             }
             sightings
         })
-    }
-
-    /// One finding for each cause, however many runs came upon it.
-    fn merge(
-        &self,
-        documents: &[Option<Document>],
-        runs: &[Run],
-        sightings: Vec<Vec<Sighting>>,
-    ) -> Vec<Finding> {
-        let mut suppressions: Vec<Suppressions> = (self.units.iter().zip(documents))
-            .map(|(unit, document)| {
-                document
-                    .as_ref()
-                    .map(|document| {
-                        Suppressions::read(&unit.source, document, &unit.settings.rules)
-                    })
-                    .unwrap_or_default()
-            })
-            .collect();
-        let role = |file: usize| self.units.get(file).map(|unit| unit.role);
-        let is_deployed =
-            |at: usize| self.units[at].is_child || self.units[at].deployments().next().is_some();
-        let mut ranked = Vec::new();
-        for (run, Sighting { mut finding, rule, places, depends_on_inputs }) in runs
-            .iter()
-            .zip(sightings)
-            .flat_map(|(run, all)| all.into_iter().map(move |one| (run, one)))
-        {
-            let (Run::Alone(top) | Run::Deployed(top, _)) = *run;
-            let is_wanted = match role(places[0].0) {
-                Some(Role::Context) => {
-                    role(top) == Some(Role::Checked) && places.iter().any(|(file, _)| *file == top)
-                }
-                Some(_) => true,
-                None => {
-                    role(top) != Some(Role::Context)
-                        || places.iter().any(|(file, _)| role(*file) == Some(Role::Checked))
-                }
-            };
-            // Before the duplicates go, so that one resource's suppression does not speak for others.
-            let is_silenced = places.iter().fold(false, |is_silenced, (file, span)| {
-                suppressions
-                    .get_mut(*file)
-                    .is_some_and(|all| all.silence(rule, std::iter::once(*span)))
-                    || is_silenced
-            });
-            let is_superseded =
-                matches!(run, Run::Alone(_)) && depends_on_inputs && is_deployed(top);
-            if is_superseded && finding.severity > Severity::Note {
-                finding.message.insert_str(0, "with other values than it is deployed with, ");
-                (finding.severity, finding.fix) = (Severity::Note, None);
-            }
-            // A stack's own run knows more than the run of its top alone, which alone may restructure a child.
-            let precedence = match run {
-                Run::Deployed(..) if places[0].0 == top => 2,
-                Run::Alone(_) if !is_superseded => 1,
-                _ => 0,
-            };
-            ranked.extend((is_wanted && !is_silenced).then_some((precedence, finding)));
-        }
-        ranked.sort_by_key(|(precedence, finding)| Reverse((finding.severity, *precedence)));
-        let mut seen = FxHashSet::default();
-        ranked.retain(|(_, finding)| {
-            let Location { file, span, .. } = &finding.location;
-            seen.insert((finding.rule, file.clone(), *span, finding.unverified_app.clone()))
-        });
-        let mut findings: Vec<Finding> = ranked.into_iter().map(|(_, finding)| finding).collect();
-        for (unit, suppressions) in
-            self.units.iter().zip(&mut suppressions).filter(|(unit, _)| unit.role != Role::Context)
-        {
-            for draft in suppressions.unused(&unit.settings.rules).into_iter().take(MAX_FINDINGS) {
-                let note = about_file(
-                    &unit.source,
-                    &unit.settings,
-                    &UNUSED_SUPPRESSION,
-                    draft.span,
-                    draft.message,
-                );
-                let note = note.filter(|_| {
-                    !suppressions.silence(&UNUSED_SUPPRESSION, std::iter::once(draft.span))
-                });
-                findings.extend(note.map(|note| Finding { help: draft.help, ..note }));
-            }
-        }
-        findings
     }
 }
 

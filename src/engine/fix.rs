@@ -15,6 +15,8 @@ use crate::syntax::Parsed;
 
 /// Fixes that touch each other take a pass each, and one fix can uncover the next.
 const MAX_PASSES: usize = 500;
+/// A fix that is still asked for after so many passes cures nothing.
+const MAX_TURNS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct AppliedFix {
@@ -48,6 +50,8 @@ pub fn fix(
 
 /// A fix's rule, resource and title, which stay the same as the text moves.
 type FixName = (&'static str, Option<String>, String);
+/// The fixes that are not to be made, each with the reason.
+type Barred = FxHashMap<FixName, &'static str>;
 
 fn name_of(finding: &Finding) -> Option<FixName> {
     Some((finding.rule, finding.resource.clone(), finding.fix.as_ref()?.title.clone()))
@@ -70,7 +74,7 @@ impl Unit {
         {
             return Err("a Unicode line separator in the file hides its indentation".into());
         }
-                // Two fixes may each have found the same name free.
+        // Two fixes may each have found the same name free.
         if after.duplicate_keys.len() > before.duplicate_keys.len() {
             return Err("a key would be written twice".into());
         }
@@ -84,22 +88,22 @@ impl Unit {
 impl Group {
     /// As [`fix`]. A fix changes all its files or none.
     pub fn fix(&self, findings: Vec<Finding>, allowed: Safety) -> Fixed<Group> {
-        let mut contested = FxHashSet::default();
+        let mut barred = Barred::default();
         loop {
-            match self.fix_except(findings.clone(), allowed, &contested) {
+            match self.fix_except(findings.clone(), allowed, &barred) {
                 Ok(fixed) => return fixed,
-                Err(more) => contested.extend(more),
+                Err(more) => barred.extend(more),
             }
         }
     }
 
-    /// Fails with the fixes that undo each other. Making either would only move the fault.
+    /// Fails with the fixes that never come to an end, as two that undo each other do not.
     fn fix_except(
         &self,
         findings: Vec<Finding>,
         allowed: Safety,
-        contested: &FxHashSet<FixName>,
-    ) -> Result<Fixed<Group>, Vec<FixName>> {
+        barred: &Barred,
+    ) -> Result<Fixed<Group>, Barred> {
         let mut fixed: Fixed<Group> = Fixed { file: None, applied: Vec::new(), findings };
         let hasher = RandomState::new();
         let digest = |group: &Group| {
@@ -107,11 +111,14 @@ impl Group {
         };
         // The fixes so far, and for each earlier text how many of them led to it.
         let (mut names, mut seen) = (Vec::new(), FxHashMap::default());
+        let mut turns = FxHashMap::<FixName, usize>::default();
         for _ in 0..MAX_PASSES {
             let current = fixed.file.as_ref().unwrap_or(self);
-            (fixed.findings.iter_mut())
-                .filter(|finding| name_of(finding).is_some_and(|name| contested.contains(&name)))
-                .for_each(|finding| finding.withhold("another fix would undo it"));
+            for finding in &mut fixed.findings {
+                if let Some(reason) = name_of(finding).and_then(|name| barred.get(&name)) {
+                    finding.withhold(*reason);
+                }
+            }
             let mut offers: Vec<(usize, &OfferedFix)> = (fixed.findings.iter().enumerate())
                 .filter_map(|(at, finding)| {
                     Some((at, finding.fix.as_ref().filter(|fix| fix.safety <= allowed)?))
@@ -121,7 +128,10 @@ impl Group {
                 break;
             }
             if let Some(earlier) = seen.insert(digest(current), names.len()) {
-                return Err(names.split_off(earlier));
+                return Err(names
+                    .drain(earlier..)
+                    .map(|name| (name, "another fix would undo it"))
+                    .collect());
             }
             // A fix that keeps several files in step goes before those that would each change one.
             offers.sort_by_key(|(_, fix)| (fix.safety, std::cmp::Reverse(fix.patches.len())));
@@ -150,7 +160,16 @@ impl Group {
                 break;
             };
             let before = std::mem::replace(&mut fixed.findings, after);
-            names.extend(taken.iter().filter_map(|at| name_of(&before[*at])));
+            let made: FxHashSet<FixName> =
+                taken.iter().filter_map(|at| name_of(&before[*at])).collect();
+            for name in made {
+                let turns = turns.entry(name.clone()).or_default();
+                *turns += 1;
+                if *turns > MAX_TURNS {
+                    return Err(Barred::from_iter([(name, "it does not cure the fault")]));
+                }
+                names.push(name);
+            }
             fixed.applied.extend(taken.into_iter().filter_map(|at| {
                 let Finding { rule, location, fix, .. } = &before[at];
                 let OfferedFix { title, consequence, .. } = fix.clone()?;

@@ -6,6 +6,8 @@ mod fix;
 mod group;
 mod inspect;
 mod load;
+mod merge;
+mod permission;
 mod present;
 
 mod report;

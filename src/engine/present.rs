@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::group::Unit;
+use super::permission::is_permitted;
 use super::session::Raised;
 use super::verdict::Verdict;
 use crate::config::Settings;
-use crate::edit::{Change, Editor, Fix, Fragment};
+use crate::edit::{Change, Editor, Fix};
 use crate::eval::Resource;
 use crate::finding::{Draft, Finding, Label, Location, OfferedFix, Replacement, Severity};
 use crate::rules::Rule;
@@ -25,6 +26,8 @@ pub(super) struct Sighting {
     /// Where it and its labels lie, and the keys of its resources. Its own place comes first.
     pub places: Vec<(usize, Span)>,
     pub depends_on_inputs: bool,
+    /// Whether its fix may be wrong for other inputs.
+    pub needs_agreement: bool,
 }
 
 pub(super) struct Presenter<'a> {
@@ -141,6 +144,8 @@ impl<'a> Presenter<'a> {
             .map(|span| self.assembly.locate(span))
             .collect();
         let is_local = spans().all(|span| self.template.scope_at(span).index == 0);
+        let needs_agreement =
+            depends_on_inputs && fix.as_ref().is_some_and(|fix| !fix.suits_every_scenario);
         let fix = fix
             .filter(|_| severity > Severity::Note || settings.wants_notes)
             .and_then(|fix| self.offer(fix, span, is_local));
@@ -160,15 +165,16 @@ impl<'a> Presenter<'a> {
             unverified_app,
             ..Finding::bare(rule, settings, self.location(span), message)
         };
-        Some(Sighting { finding, rule, places, depends_on_inputs })
+        Some(Sighting { finding, rule, places, depends_on_inputs, needs_agreement })
     }
 
     /// `is_local` if the finding involves no stack but the top one.
     fn offer(&self, fix: Fix, at: Span, is_local: bool) -> Option<OfferedFix> {
+        is_permitted(self.template, &fix, is_local).then_some(())?;
         let mut by_file: BTreeMap<usize, Vec<Change>> = BTreeMap::new();
         for change in fix.changes() {
             let file = self.assembly.locate(change.target()).0;
-            self.is_permitted(change, is_local).then_some(())?;
+
             by_file
                 .entry(file)
                 .or_default()
@@ -193,24 +199,5 @@ impl<'a> Presenter<'a> {
             patches,
             replacements,
         })
-    }
-
-    fn is_permitted(&self, change: &Change, is_local: bool) -> bool {
-        let (template, target) = (self.template, change.target());
-        let (scope, parameter) = (template.scope_at(target), template.parameter_at(target));
-        let is_shared = scope.index > 0
-            || template.region_at(target).is_some_and(|region| region.binding.is_some());
-        let is_rewording = matches!(
-            change,
-            Change::Splice { .. }
-                | Change::Replace { with: Fragment::Text(_) | Fragment::Literal(_), .. }
-        );
-        // A default that is edited alone could fall out of its `AllowedValues` or `AllowedPattern`.
-        let loosens_default = matches!(change, Change::Splice { .. })
-            && parameter.is_some_and(|parameter| parameter.is_constrained());
-        // New structure may name what only another stack has, or not suit a file's or a loop's other uses.
-        !scope.is_generated()
-            && !loosens_default
-            && (is_rewording || parameter.is_some() || is_local && !is_shared)
     }
 }

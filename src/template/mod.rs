@@ -209,6 +209,18 @@ impl<'t> Template<'t> {
         list.is_some_and(|list| list.span.contains(span))
     }
 
+    /// Whether `span` lies in what values are only held against: a condition, a rule or a mapping's key.
+    pub fn merely_compares(&self, span: Span) -> bool {
+        let root = self.scope_at(span).root();
+        let mut entries =
+            root.path_to(span).into_iter().filter_map(|node| node.as_map()?.written_at(span));
+        match entries.next().map(Entry::name) {
+            Some("Conditions" | "Rules") => true,
+            Some("Mappings") => entries.any(|entry| entry.key.span.contains(span)),
+            _ => false,
+        }
+    }
+
     /// Whether the text has `word` anywhere, comments included: a quick test before a slower search.
     pub fn mentions(&self, word: &str) -> bool {
         self.stacks.iter().map(|stack| stack.member.text).any(|text| {

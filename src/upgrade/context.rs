@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::al2023::Amendment;
-use super::rewrite::Rewrite;
+use super::rewrite::{Remark, Rewrite};
 use super::{Stage, Topic};
 use crate::catalog::Version;
-use crate::eks::{Model, Pool};
+use crate::edit::Change;
+use crate::eks::{INSTANCE, Model, Pool};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::template::Template;
@@ -25,8 +26,10 @@ impl ResourceId {
     }
 }
 
-/// The file that `span` lies in, and its offset there.
-pub(super) fn place_of(template: &Template, span: Span) -> (usize, usize) {
+/// A file, and an offset in it.
+pub(super) type Place = (usize, usize);
+
+pub(super) fn place_of(template: &Template, span: Span) -> Place {
     let region = template.region_at(span);
     region.map_or((0, span.start()), |region| (region.file, span.start() - region.distance))
 }
@@ -60,6 +63,29 @@ impl Context {
         }
     }
 
+    /// A running stack keeps the value that it was given, whatever the default becomes.
+    pub fn ask_for_new_defaults(&self, template: &Template, rewrite: &mut Rewrite) {
+        if self.is_new_stack || !self.has_unseen_callers {
+            return;
+        }
+        let changed: FxHashSet<Span> = rewrite.changes.iter().map(Change::target).collect();
+        for parameter in template.scope(0).parameters() {
+            let key = parameter.entry.key.span;
+            let is_told = |it: &Remark| it.topic == Topic::ByHand && it.span == key;
+            // Under a new name, it is new to the stack.
+            let is_new = changed.contains(&key)
+                || self.amendments.iter().any(|(_, it)| it.name() == parameter.name);
+
+            if parameter.default.is_some_and(|default| changed.contains(&default.span))
+                && !is_new
+                && !rewrite.remarks.iter().any(is_told)
+            {
+                let text = format!("pass the new default of `{}` when you deploy", parameter.name);
+                rewrite.remark(Topic::ByHand, key, text);
+            }
+        }
+    }
+
     /// The pools that may be changed.
     pub fn pools<'t>(&self, model: &'t Model<'t>) -> Vec<Pool<'t>> {
         model.declared_pools().filter(|pool| !self.is_untouched(pool.resource)).collect()
@@ -72,22 +98,26 @@ impl Context {
         if self.is_new_stack || self.replaced.contains(&ResourceId::of(resource)) {
             return;
         }
-        let launch = pool.launch_reference();
-        let rolls = match pool.is_managed() {
-            true => launch.is_absent() || launch.get("Version").resource().is_some(),
-            false => resource.attribute("UpdatePolicy").is_present(),
+        let policy = resource.attribute("UpdatePolicy");
+        let rolls = pool.is_managed()
+            || resource.is(INSTANCE)
+            || policy.get("AutoScalingRollingUpdate").is_present()
+            || policy.at("AutoScalingReplacingUpdate.WillReplace").boolean() == Some(true);
+        let (topic, text) = match (pool.follows_launch_template(), rolls) {
+            (true, true) => (Topic::Disrupted, format!("the nodes of `{name}` are replaced")),
+            (false, true) => (
+                Topic::ByHand,
+                format!(
+                    "give `{name}` the newest version of its launch template, which replaces its nodes"
+                ),
+            ),
+            (_, false) => (
+                Topic::ByHand,
+                format!(
+                    "replace the running nodes of `{name}`: nothing makes them follow a new launch template"
+                ),
+            ),
         };
-        if rolls {
-            rewrite.remark(
-                Topic::Disrupted,
-                resource,
-                format!("the nodes of `{name}` are replaced"),
-            );
-        } else {
-            let text = format!(
-                "replace the running nodes of `{name}`: nothing makes them follow a new launch template"
-            );
-            rewrite.remark(Topic::ByHand, resource, text);
-        }
+        rewrite.remark(topic, resource, text);
     }
 }

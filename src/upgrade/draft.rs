@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::parameter_file::{self, Bounds};
 use super::rewrite::{Obstacle, Rewrite};
@@ -105,7 +106,8 @@ impl View<'_> {
         }
         let patch = |(file, (first, changes)): (usize, (Span, IndexSet<Change>))| {
             let file = self.files.get(file);
-            let patch = file.and_then(|file| file.editor.as_ref()?.patch(&Vec::from_iter(changes)));
+            let changes = Some(Vec::from_iter(changes)).filter(|all| !insert_at_one_place(all));
+            let patch = file.and_then(|file| file.editor.as_ref()?.patch(&changes?));
             let reason =
                 "an edit would lose a comment, reach through an anchor, or contradict another";
             file.zip(patch)
@@ -114,6 +116,15 @@ impl View<'_> {
         };
         by_file.into_iter().map(patch).collect()
     }
+}
+
+/// Whether two scenarios each want text of their own at one place. The editor would write both.
+fn insert_at_one_place(changes: &[Change]) -> bool {
+    let mut places = FxHashSet::default();
+    changes.iter().any(|change| match change {
+        Change::Splice { scalar, range, .. } if range.is_empty() => !places.insert((scalar, range)),
+        _ => false,
+    })
 }
 
 impl Draft<'_> {

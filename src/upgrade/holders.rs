@@ -48,6 +48,7 @@ pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
     let mut follow = |resource: Resource<'t>, pool, find: &dyn Fn() -> Option<Text<'t>>| {
         let found = model.scenario.explore(|| resource.exists().then(find)?).outcomes;
         let mut texts: Vec<Text> = found.into_iter().map(|outcome| outcome.value).collect();
+        texts.retain(|text| !model.template.merely_compares(text.span()));
         let default = texts.first().map(|text| text.span());
         texts.sort_by_key(|text| text.span());
         texts.dedup_by_key(|text| text.span());

@@ -8,6 +8,8 @@ use super::{Context, Refusal, Request, Topic, al2023, kubelet, resources, versio
 use crate::catalog::Version;
 use crate::eks::CLUSTER;
 use crate::engine::{Group, Role};
+use crate::finding::Finding;
+use crate::rules::MISSING_GPU_DRIVERS;
 use crate::template::{has_unquoted_action, is_template};
 
 /// Far more than any stack needs, and an end to a pass that would never settle.
@@ -25,7 +27,7 @@ enum Pass {
 
 impl Pass {
     fn run(self, view: &View, context: &mut Context) -> Result<Rewrite, Obstacle> {
-        Ok(match (self, context.target) {
+        let mut rewrite = match (self, context.target) {
             (Self::Images, _) => al2023::convert(view, context),
             (Self::Callers, _) => al2023::follow_amendments(view, context)?,
             (Self::LaunchConfigurations, _) => resources::next_launch_templates(view, context),
@@ -35,7 +37,9 @@ impl Pass {
             }
             (Self::Versions, Some(target)) => versions::move_to(view.model, context, target)?,
             (Self::KubeletFlags | Self::Versions, None) => Rewrite::default(),
-        })
+        };
+        context.ask_for_new_defaults(view.model.template, &mut rewrite);
+        Ok(rewrite)
     }
 
     /// Whether it may leave changes for another turn.
@@ -224,7 +228,17 @@ impl Draft<'_> {
         let is_changed =
             |at: &usize| before.units[*at].source.text() != after.units[*at].source.text();
         let Some(first) = (0..after.units.len()).find(is_changed) else { return Ok(()) };
-        after.verify(&before.check().findings).map(drop).map_err(|reason| self.about(first, reason))
+        // An image that suits one deployment's accelerators may not suit another's.
+        let lacks_drivers =
+            |all: &[Finding]| all.iter().filter(|it| it.rule == MISSING_GPU_DRIVERS.name).count();
+        let old = before.check().findings;
+        let new = after.verify(&old).map_err(|reason| self.about(first, reason))?;
+        if lacks_drivers(&new) > lacks_drivers(&old) {
+            return Err(
+                self.about(first, "some nodes would lose the drivers of their accelerators".into())
+            );
+        }
+        Ok(())
     }
 
     fn about(&self, unit: usize, text: String) -> Entry {

@@ -114,6 +114,9 @@ impl Rewrite {
                 format!("`{word}` is put together from several places"),
             ));
         };
+        if template.merely_compares(scalar.span) {
+            return Err(Obstacle::at(word, format!("the template branches on the value `{word}`")));
+        }
         let old = scalar.as_str().unwrap_or_default();
         let new = [&old[..range.start], with, &old[range.end..]].concat();
         let mut places = vec![scalar];

@@ -1,16 +1,19 @@
 //! Writing the target wherever the version is held, at its origin.
 
+use rustc_hash::FxHashSet;
+
 use super::holders::{Holder, holders};
+use super::look_ups::{look_ups, row_for};
 use super::rewrite::{Obstacle, Rewrite, ensure_allowed, origin, push_new};
-use super::{Context, Stage, Topic};
-use crate::catalog::{ImagePath, Os, Version};
+use super::{Context, Stage, Topic, repercussions};
+use crate::catalog::{Os, Version};
 use crate::edit::{Change, Fix, Fragment};
 use crate::eks::{CLUSTER, ImageSource, Model, Pool};
-use crate::eval::{Hole, Text};
+use crate::eval::{Candidate, Hole, Input, Text};
 use crate::rules::{update_list, version_of, version_parameters};
 use crate::source::Span;
 use crate::syntax::Node;
-use crate::template::{Call, Function, Parameter, Template, referent};
+use crate::template::Parameter;
 
 struct Move<'t, 'c> {
     model: &'t Model<'t>,
@@ -59,6 +62,8 @@ pub(super) fn move_to<'t>(
             this.move_parameter(parameter)?;
         }
     }
+    let moved = this.moved_parameters(&sources, &moving);
+    repercussions::review(model.scenario, &moved, target, context, &mut this.rewrite)?;
     this.pin_clusters()?;
     context.pools(model).into_iter().for_each(|pool| this.review_pool(pool));
     this.review_addons();
@@ -83,6 +88,21 @@ impl<'t> Move<'t, '_> {
             (!own.control_planes().contains(target)).then(|| Obstacle::at(text, reason))
         });
         obstacle.map_or(Ok(()), Err)
+    }
+
+    /// Those that get the target in place of another version, from wherever they get their value.
+    fn moved_parameters(&self, sources: &[usize], moving: &[Holder]) -> Vec<&'t Parameter<'t>> {
+        let Model { scenario, template, .. } = *self.model;
+        let scalars: FxHashSet<Span> = moving.iter().filter_map(Holder::scalar).collect();
+        let is_moved = |parameter: &&'t Parameter<'t>| {
+            let given = scenario.first(|| scenario.given(parameter));
+            let Some(value) = given.or(parameter.default.map(Text::written)) else { return false };
+            let is_held = sources.contains(&template.source_of(parameter).index)
+                || origin(value).is_some_and(|(scalar, _)| scalars.contains(&scalar.span));
+            let version = value.known().and_then(Version::parse);
+            is_held && version.is_some_and(|it| it != self.target && self.is_due(Some(it)))
+        };
+        template.parameters.iter().filter(is_moved).collect()
     }
 
     fn is_due(&self, version: Option<Version>) -> bool {
@@ -156,7 +176,8 @@ impl<'t> Move<'t, '_> {
         );
         // A parent or a parameter file tells better than a parameter's own values.
         let is_overridden = !self.context.has_unseen_callers
-            && self.model.template.parameter_at(holder.text.span()).is_some();
+            && (self.model.template.parameter_at(holder.text.span()).is_some()
+                || matches!(holder.text.as_hole(), Some(Hole::Parameter(_))));
         if !is_overridden
             && holder.version().is_none_or(|version| self.model.terms.is_retired(version))
         {
@@ -187,7 +208,11 @@ impl<'t> Move<'t, '_> {
         let key = &parameter.entry.key;
         // A running stack keeps the value that it was given, whatever the default becomes.
         let is_passed_by_hand = self.context.has_unseen_callers && parameter.stack == 0;
-        if is_passed_by_hand && (parameter.default.is_none() || !self.context.is_new_stack) {
+        let supplied = self.model.scenario.supplied(Input::Parameter(parameter.index));
+        let keeps_previous = matches!(supplied, Some(Candidate::AnythingElse));
+        if keeps_previous
+            || is_passed_by_hand && (parameter.default.is_none() || !self.context.is_new_stack)
+        {
             self.rewrite.remark(
                 Topic::ByHand,
                 key,
@@ -291,7 +316,7 @@ impl<'t> Move<'t, '_> {
                 by_hand(pool.resource.span(), text);
             }
             let release = pool.get("ReleaseVersion");
-            let is_stale = |text| Version::leading(text).is_some_and(|version| version != target);
+            let is_stale = |text| Version::leading(text).is_some_and(|it| it < target || it > target && is_new_stack);
             if image.os != Some(Os::Bottlerocket) && release.known().is_some_and(is_stale) {
                 rewrite.change(Change::Remove { member: release.site() });
                 let text = format!("`{name}` loses its `ReleaseVersion` {release}, and gets the newest for {target}");
@@ -313,62 +338,6 @@ impl<'t> Move<'t, '_> {
                     format!("see that this version of `{}` supports {}", addon.name, self.target);
                 self.rewrite.remark(Topic::ByHand, &pin.key, text);
             }
-        }
-    }
-}
-
-/// A `Fn::FindInMap` that has a parameter as a key.
-struct LookUp<'t> {
-    mapping: &'t str,
-    key: &'t Parameter<'t>,
-    /// The maps that the key is looked up in.
-    tables: Vec<&'t Node<'t>>,
-}
-
-impl LookUp<'_> {
-    fn is_by_version(&self) -> bool {
-        self.tables
-            .iter()
-            .flat_map(|table| table.entries())
-            .any(|row| Version::parse(row.name()).is_some())
-    }
-}
-
-fn look_ups<'t>(template: &'t Template<'t>) -> Vec<LookUp<'t>> {
-    let mut found = Vec::new();
-    let parameter_of = |key: &'t Node<'t>| template.scope_at(key.span).parameter(referent(key)?);
-    let mut note = |node: &'t Node<'t>| {
-        let call = Call::of(node).filter(|call| call.function == Function::FindInMap);
-        let Some([name, first, second]) = call.map(|call| call.arguments()) else { return };
-        let Some((mapping, rows)) = name
-            .as_str()
-            .and_then(|it| Some((it, &template.scope_at(node.span).mapping(it)?.value)))
-        else {
-            return;
-        };
-        found.extend(parameter_of(first).map(|key| LookUp { mapping, key, tables: vec![rows] }));
-        let chosen =
-            rows.entries().filter(|row| first.as_str().is_none_or(|name| name == row.name()));
-        let tables = chosen.map(|row| &row.value).collect();
-        found.extend(parameter_of(second).map(|key| LookUp { mapping, key, tables }));
-    };
-    template.scopes().for_each(|scope| scope.root().walk(&mut note));
-    found
-}
-
-fn row_for(node: &Node, old: &str, new: &str) -> Option<Fragment> {
-    match node.as_str() {
-        Some(text)
-            if text == old || ImagePath::parse(text).is_some_and(|path| path.version == old) =>
-        {
-            Some(Fragment::Text(text.replacen(old, new, 1)))
-        }
-        Some(_) => None,
-        None => {
-            node.as_map()?;
-            let cells =
-                node.entries().map(|cell| Some((cell.name(), row_for(&cell.value, old, new)?)));
-            Some(Fragment::map(cells.collect::<Option<Vec<_>>>()?))
         }
     }
 }

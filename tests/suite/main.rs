@@ -17,5 +17,6 @@ mod saving;
 mod stacks;
 mod support;
 mod suppression;
+mod unfixable;
 mod upgrade;
 mod versions;

@@ -51,7 +51,8 @@ fn each_example_becomes_what_is_recorded() {
         let (stem, before) = (path.file_stem().unwrap().display().to_string(), read(&path));
         let folder = copy(&before);
         let run = upgrade(folder.path(), &["--to", "1.33"]);
-        assert_eq!((run.status, &*run.err), (i32::from(stem == "untouched"), ""), "{}", run.out);
+        let status = i32::from(run.out.contains("Left untouched"));
+        assert_eq!((run.status, &*run.err), (status, ""), "{}", run.out);
         snapshot(&project(format!("fixtures/upgrade/plans/{stem}.txt")), Some(&run.out)).unwrap();
         let after = read(folder.path());
         for (name, text) in after.iter().filter(|(name, _)| !name.starts_with('.')) {
@@ -221,4 +222,13 @@ fn the_guide_shows_real_output() {
         languages.push(language);
     }
     assert_eq!(languages, ["sh", "text"]);
+}
+
+#[test]
+fn a_group_that_is_ahead_keeps_its_release() {
+    let group = "  Nodes:\n    Type: AWS::EKS::Nodegroup\n    Properties:\n      ClusterName: other\n      \
+                 Version: '1.35'\n      ReleaseVersion: 1.35.0-20260201\n";
+    let folder = folder_with(&[("a.yaml", &(cluster("'1.32'") + group))]);
+    upgrade(folder.path(), &[]);
+    assert_eq!(read(folder.path())["a.yaml"], cluster("'1.33'") + group);
 }

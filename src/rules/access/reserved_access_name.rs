@@ -69,7 +69,11 @@ fn granting_admin<'t>(entry: Resource<'t>, group: Value<'t>) -> Option<Fix> {
     )
     .remove(if is_alone { groups } else { group });
     if entry.declaration.body().mentions(ADMIN_POLICY) {
-        return Some(fix);
+        let is_cluster_wide = |policy: &Value| {
+            policy.get("PolicyArn").to_string().ends_with(ADMIN_POLICY)
+                && policy.at("AccessScope.Type").is("cluster")
+        };
+        return entry.get("AccessPolicies").items().iter().any(is_cluster_wide).then_some(fix);
     }
     let policy = Fragment::map([
         ("PolicyArn", portable_arn(&format!("eks::aws:cluster-access-policy/{ADMIN_POLICY}"))),

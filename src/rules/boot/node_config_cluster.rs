@@ -103,7 +103,9 @@ fn check_complete(pool: Pool, findings: &mut Findings) {
     let names = quoted(missing.iter().map(|(name, _)| name), "or");
     let fix = config.zip(cluster).filter(|_| matches!(missing[..], [("cidr", _)])).and_then(
         |(config, entry)| {
-            let range = written_out(pool, service_range(pool)?)?;
+            // One that is empty or misspelt would stand beside the new one.
+            let is_written = entry.value.entries().any(|it| it.name().eq_ignore_ascii_case("cidr"));
+            let range = written_out(pool, service_range(pool).filter(|_| !is_written)?)?;
             let first = config.source(&entry.value.entries().next()?.key);
             let before = &config.text.as_str()[..config.text.range_of(first.as_str())?.start];
             let indent = before.rsplit('\n').next().filter(|indent| indent.trim().is_empty())?;

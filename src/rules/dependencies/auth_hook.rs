@@ -99,11 +99,18 @@ pub fn to_access_entry<'t>(model: &'t Model<'t>, app: Resource<'t>) -> Result<Fi
         if let Some(output) = stale.iter().find(is_read) {
             return Err(format!("the parent stack uses the output `{}`", output.name()));
         }
+        if let Some(output) = stale.iter().find(|it| it.value.get("Export").is_some()) {
+            return Err(format!("other stacks may import the output `{}`", output.name()));
+        }
         let all = stale.len() == outputs.value.entries().count();
         let removed = if all { vec![outputs] } else { stale };
         fix = removed.iter().fold(fix, |fix, entry| fix.remove_member(entry.key.span));
     }
     match cluster.filter(|cluster| cluster.get(MODE).known_or("CONFIG_MAP") == Some("CONFIG_MAP")) {
+        Some(cluster) if cluster.get(MODE).written().is_some_and(|it| it.as_scalar().is_none()) => {
+            Err("the cluster's `AuthenticationMode` is computed, and may rule out access entries"
+                .into())
+        }
         Some(cluster) => {
             Ok(fix.set(cluster.resource.properties(), MODE, Fragment::text("API_AND_CONFIG_MAP")))
         }

@@ -20,8 +20,10 @@ pub fn mentions<'t>(model: &'t Model<'t>, word: &str) -> Vec<Text<'t>> {
             let Some(text) = node.as_str().filter(|text| text.len() >= word.len()) else { return };
             for at in finder.find_iter(text.as_bytes()) {
                 let line = text[..at].rsplit('\n').next().unwrap_or_default();
+                // Within a path, as in that of a mirror, it names something else.
+                let is_in_path = line.ends_with('/') && !line.ends_with("//");
                 // A `sed` that replaces the word is the cure, not the fault.
-                if !line.trim_start().starts_with('#') && !line.contains("sed ") {
+                if !is_in_path && !line.trim_start().starts_with('#') && !line.contains("sed ") {
                     found.push(Text::written(node).slice(at..at + word.len()));
                 }
             }

@@ -39,11 +39,12 @@ fn check(pool: Pool, findings: &mut Findings) {
     };
     let fix = suitable.filter(|_| pool.count_instance_types() == Some(others.len() + 1)).map(
         |ami_type| {
-            Fix::risky(format!("set `AmiType` to `{}`", ami_type.name), REPLACES_GROUP).set(
-                pool.resource.properties(),
-                "AmiType",
-                Fragment::text(&ami_type.name),
-            )
+            Fix::risky(format!("set `AmiType` to `{}`", ami_type.name), REPLACES_GROUP)
+                .set_unless_computed(
+                    pool.resource.properties(),
+                    "AmiType",
+                    Fragment::text(&ami_type.name),
+                )
         },
     );
     let refusal = match image.source {

@@ -55,10 +55,11 @@ fn check(pool: Pool, findings: &mut Findings) {
             "the nodes join, but pods cannot use the accelerators; use the image's {name} variant"
         ))
         .fix(suitable.filter(|_| is_settled).map(|ami_type| {
-            Fix::risky(format!("set `AmiType` to `{}`", ami_type.name), REPLACES_GROUP).set(
-                pool.resource.properties(),
-                "AmiType",
-                Fragment::text(&ami_type.name),
-            )
+            Fix::risky(format!("set `AmiType` to `{}`", ami_type.name), REPLACES_GROUP)
+                .set_unless_computed(
+                    pool.resource.properties(),
+                    "AmiType",
+                    Fragment::text(&ami_type.name),
+                )
         }));
 }

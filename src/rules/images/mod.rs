@@ -4,7 +4,7 @@ mod amazon_linux_2;
 mod cpu_mismatch;
 mod hard_coded_image;
 mod invalid_release_version;
-mod missing_gpu_drivers;
+pub(super) mod missing_gpu_drivers;
 pub(super) mod retired_image;
 mod unpublished_image;
 

@@ -1,10 +1,12 @@
 use super::{AMI_IDS_URL, REPLACES_GROUP};
 use crate::catalog::{AmiType, ImagePath, Os, PathFlaw, Version};
-use crate::edit::{Fix, Fragment};
+use crate::edit::Fix;
 use crate::eks::{ImageSource, Pool};
 use crate::eval::{Text, Value};
 use crate::finding::{Findings, Severity};
+use crate::rules::limits::correction;
 use crate::rules::{Check, Rule, closest, quoted};
+use crate::template::Template;
 
 pub static RULE: Rule = Rule {
     name: "unpublished-image",
@@ -19,15 +21,15 @@ does not exist, and EKS on an `AmiType` that the version does not have.
 An `AmiType` that resembles no known one may be new, and is a warning, as are Ubuntu's version
 ranges.
 
-The safe fix corrects a spelling that has one right form. The unsafe fix moves a node group without
-user data from Amazon Linux 2 to 2023.",
+The safe fix corrects a spelling that has one right form. It is unsafe in a default that other text is
+built from. Another unsafe fix moves a node group without user data from Amazon Linux 2 to 2023.",
     source: AMI_IDS_URL,
     checks: &[Check::Pool(check)],
 };
 
 fn check(pool: Pool, findings: &mut Findings) {
     match pool.image().source {
-        ImageSource::Path(text, path) => check_path(text, path, findings),
+        ImageSource::Path(text, path) => check_path(pool.model.template, text, path, findings),
         ImageSource::Type(value, ami_type) => check_type(pool, value, ami_type, findings),
         ImageSource::Default(_) | ImageSource::Unknown(_) if pool.is_managed() => {
             check_name(pool.get("AmiType"), findings)
@@ -36,7 +38,7 @@ fn check(pool: Pool, findings: &mut Findings) {
     }
 }
 
-fn check_path(text: Text, path: ImagePath, findings: &mut Findings) {
+fn check_path(template: &Template, text: Text, path: ImagePath, findings: &mut Findings) {
     const FAILURE: &str = "CloudFormation fails when it cannot find the parameter";
     let version = text.part(path.version);
     if let Some(PathFlaw { part, expected }) = path.flaw {
@@ -55,8 +57,7 @@ fn check_path(text: Text, path: ImagePath, findings: &mut Findings) {
             )
             .help(format!("{FAILURE}; {} belongs here", quoted(expected, "or")))
             .fix(meant.map(|word| {
-                Fix::safe(format!("write `{word}`"))
-                    .in_any_scenario()
+                correction(template, text.part(part).span(), format!("write `{word}`"))
                     .replace_text(text.part(part), word)
             }));
     } else if let (Some(minor), Some(os)) = (Version::parse(path.version), path.os) {
@@ -88,8 +89,7 @@ fn check_path(text: Text, path: ImagePath, findings: &mut Findings) {
             )
             .help(format!("{FAILURE}; write the version as 1.MINOR"))
             .fix(minor.map(|minor| {
-                Fix::safe(format!("write {minor}"))
-                    .in_any_scenario()
+                correction(template, version.span(), format!("write {minor}"))
                     .replace_text(version, minor.to_string())
             }));
     }
@@ -113,11 +113,14 @@ fn check_type<'t>(pool: Pool<'t>, value: Value<'t>, ami_type: &AmiType, findings
         .label(given, format!("the nodes get Kubernetes {version}"));
     if ami_type.os == Os::Al2 {
         let successor = AmiType::find(Os::Al2023, ami_type.cpu, &ami_type.drivers);
-        let has_user_data = pool.launch().is_some_and(|launch| !launch.get("UserData").is_absent());
+        let may_have_user_data = match pool.launch() {
+            Some(launch) => !launch.get("UserData").is_absent(),
+            None => !pool.launch_reference().is_absent(),
+        };
         draft
             .help(format!("EKS answers `AMI Type {name} is only supported for kubernetes versions 1.32 or earlier`; use Amazon Linux 2023 or Bottlerocket"))
-            .fix(successor.filter(|_| !has_user_data).map(|successor| {
-                Fix::risky(format!("use `{}`", successor.name), REPLACES_GROUP).replace(value, Fragment::text(&successor.name))
+            .fix(successor.filter(|_| !may_have_user_data).zip(value.text()).map(|(successor, text)| {
+                Fix::risky(format!("use `{}`", successor.name), REPLACES_GROUP).replace_text(text, &successor.name)
             }));
     } else {
         draft.help("EKS refuses the node group; pick another release of the operating system");

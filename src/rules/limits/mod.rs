@@ -15,7 +15,7 @@ mod table;
 use super::Family;
 use super::sources::TRIALS_URL;
 pub(super) use form::Form;
-pub(super) use spelling::{meant, respell};
+pub(super) use spelling::{correction, meant, respell};
 pub(super) use table::{is_set, table, values_at};
 
 pub static FAMILY: Family = Family {

@@ -19,7 +19,8 @@ fails. The rule is silent when one of the nodes' groups is outside the template.
 one of its groups is, only port 10250 of managed nodes is checked. Any address range counts as
 letting the other side in.
 
-The fix adds the cluster security group to the nodes' groups.",
+The fix adds the cluster security group to the nodes' groups, unless the launch template also serves
+another cluster, may exist without this one, or has to exist before it.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/sec-group-reqs.html",
     checks: &[Check::Pool(check)],
 };
@@ -59,7 +60,7 @@ fn check<'t>(pool: Pool<'t>, findings: &mut Findings) {
         ),
         (false, false) => return,
     };
-    let fix = cluster.map(|cluster| {
+    let fix = pool.certain_cluster().map(|cluster| {
         let id = Fragment::get_att(cluster.resource.name(), "ClusterSecurityGroupId");
         Fix::replacing_nodes("add the cluster security group").append(holder, key, vec![id])
     });

@@ -13,7 +13,7 @@ means. Older accounts still can, but not with instance types released since 2023
 configurations that do not launch EKS nodes are left alone.
 
 The unsafe fix rewrites it as a launch template under a new logical ID, and points its groups and
-cfn-init at that.",
+cfn-init at that. There is none where an output or a nested stack gets the old name.",
     source: "https://docs.amazonaws.cn/en_us/autoscaling/ec2/userguide/create-launch-config.html",
     checks: &[Check::Pool(check)],
 };

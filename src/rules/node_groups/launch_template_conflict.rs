@@ -51,6 +51,10 @@ fn check_disk_size(pool: Pool, findings: &mut Findings) {
 fn move_disk_size(pool: Pool) -> Option<Fix> {
     const MAPPINGS: &str = "BlockDeviceMappings";
     let launch = pool.launch().filter(|l| !l.is_shared() && l.get(MAPPINGS).is_absent())?;
+    // A version that is passed in may be an older one, which would lack the size.
+    let version = pool.launch_reference().get("Version").written();
+    (pool.follows_launch_template() || version.is_none_or(|it| it.as_scalar().is_some()))
+        .then_some(())?;
     let (size, image) = (pool.get("DiskSize"), pool.image());
     let device = match image.os {
         _ if image.is_amazon_linux() => "/dev/xvda",

@@ -1,9 +1,10 @@
-use crate::edit::Fix;
+use crate::edit::{Fix, Fragment};
 use crate::eks::{ADDON, Model, NODEGROUP};
 use crate::eval::Resource;
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
 use crate::template::order::Order;
+use crate::template::refers_to;
 
 pub static RULE: Rule = Rule {
     name: "cni-after-nodes",
@@ -14,7 +15,8 @@ With `BootstrapSelfManagedAddons: false` a cluster starts without `vpc-cni` and 
 managed node group is not complete until its nodes are ready, which they cannot be without these. If
 the add-on waits for the group, directly or through other resources, neither is ever created.
 
-The safe fix takes the node groups out of the add-on's own `DependsOn`.",
+The safe fix takes the node groups out of the add-on's own `DependsOn`, and keeps it waiting for
+the cluster.",
     source: "https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3446",
     checks: &[Check::Resource(&[ADDON], check)],
 };
@@ -55,16 +57,25 @@ fn check<'t>(model: &'t Model<'t>, addon: Resource<'t>, findings: &mut Findings)
         .help(
             "the node group fails with `NodeCreationFailure`; make it depend on the add-on instead",
         )
-        .fix(not_waiting(addon, &groups));
+        .fix(not_waiting(addon, cluster.resource, &groups));
 }
 
-fn not_waiting(addon: Resource, groups: &[Resource]) -> Option<Fix> {
+fn not_waiting(addon: Resource, cluster: Resource, groups: &[Resource]) -> Option<Fix> {
     let names = addon.declaration.depends_on();
     let is_group = |name: &str| groups.iter().any(|group| group.name() == name);
     let direct: Vec<_> = names.iter().filter(|name| name.as_str().is_some_and(is_group)).collect();
     let fix = Fix::safe("stop waiting for the nodes").in_any_scenario();
-    (direct.len() == groups.len()).then(|| match direct.len() == names.len() {
-        true => fix.remove(addon.attribute("DependsOn")),
-        false => direct.iter().fold(fix, |fix, name| fix.remove_member(name.span)),
-    })
+    let (first, others) = direct.split_first().filter(|_| direct.len() == groups.len())?;
+    // Where the cluster is named by a plain string, only the nodes made the add-on wait for it.
+    let needs_cluster = cluster.declaration.stack == addon.declaration.stack
+        && !refers_to(addon.declaration.body(), cluster.name())
+        && names.iter().all(|name| name.as_str() != Some(cluster.name()));
+    let fix = match needs_cluster {
+        true => fix.replace_node(first, Fragment::text(cluster.name())),
+        false if direct.len() == names.len() => {
+            return Some(fix.remove(addon.attribute("DependsOn")));
+        }
+        false => fix.remove_member(first.span),
+    };
+    Some(others.iter().fold(fix, |fix, name| fix.remove_member(name.span)))
 }

@@ -1,6 +1,6 @@
 use crate::edit::Fix;
 use crate::eks::Pool;
-use crate::eval::Text;
+use crate::eval::{Text, Value};
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule, closest};
 use crate::source::Span;
@@ -41,7 +41,11 @@ fn check(pool: Pool, findings: &mut Findings) {
                     })
                     && !is_defined(scope, name, node.span)
                 {
-                    report(scope, text, text.slice(range), name, findings);
+                    let is_in =
+                        |it: Value| it.written().is_some_and(|it| it.span.contains(node.span));
+                    let is_script =
+                        is_in(launch.get("UserData")) || is_in(resource.attribute("Metadata"));
+                    report(scope, text, text.slice(range), name, is_script, findings);
                 }
             }
         });
@@ -55,9 +59,26 @@ fn is_defined(scope: Scope, name: &str, at: Span) -> bool {
         || scope.resource(name.split('.').next().unwrap_or(name)).is_some()
 }
 
-fn report(scope: Scope, script: Text, variable: Text, name: &str, findings: &mut Findings) {
-    let is_set =
-        ["=", "+=", " in "].iter().any(|after| script.as_str().contains(&format!("{name}{after}")));
+/// Whether a word of the script gives the variable a value, other than its own.
+fn sets(script: &str, name: &str) -> bool {
+    script.match_indices(name).any(|(at, _)| {
+        let (before, rest) = (&script[..at], &script[at + name.len()..]);
+        let value = rest.strip_prefix('=').map(|value| value.trim_start_matches('"'));
+        let is_copy = value.is_some_and(|value| value.starts_with(&format!("${{{name}}}")));
+        let starts_word = before.is_empty() || before.ends_with([' ', '\t', '\n', ';', '(']);
+        starts_word && !is_copy && ["=", "+=", " in "].iter().any(|after| rest.starts_with(after))
+    })
+}
+
+fn report(
+    scope: Scope,
+    script: Text,
+    variable: Text,
+    name: &str,
+    is_script: bool,
+    findings: &mut Findings,
+) {
+    let is_set = sets(script.as_str(), name);
     let has_shell_syntax = name.contains(['#', '%', '[', '/', '@', '*', '?'])
         || name.contains(":-")
         || name.parse::<u8>().is_ok();
@@ -65,9 +86,11 @@ fn report(scope: Scope, script: Text, variable: Text, name: &str, findings: &mut
         scope.template().resources.iter().filter(|r| r.stack == scope.index).map(|r| r.name),
     );
     let meant = closest(name, names).filter(|_| !is_set && !has_shell_syntax);
-    let is_shells = is_set || has_shell_syntax || meant.is_none() && name.contains('_');
+    let is_shells =
+        is_script && (is_set || has_shell_syntax || meant.is_none() && name.contains('_'));
     let advice = match meant {
         Some(meant) => format!("did you mean `${{{meant}}}`?"),
+        None if !is_script => "declare it as a parameter, or write its value".into(),
         None => format!("for the shell's variable, write `${{!{name}}}`"),
     };
     findings

@@ -6,6 +6,7 @@ use crate::eks::{CLUSTER, Model, NODEGROUP, Pick};
 use crate::eval::{Resource, Text};
 use crate::finding::{Findings, Severity};
 use crate::rules::images::retired_image;
+use crate::rules::limits::correction;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -18,6 +19,7 @@ EKS answers `unsupported Kubernetes version` to a retired version, to a patch nu
 mappings to where it is written. A version newer than ekslint's calendar is only a note.
 
 The safe fixes drop a patch number, and take a value that can never deploy out of `AllowedValues`.
+Dropping it is unsafe in a default that other text is built from.
 Replacing a retired version picks one, so it takes `--unsafe-fixes` or `--target-version`.",
     source: CALENDAR_URL,
     checks: &[Check::Resource(&[CLUSTER, NODEGROUP], check)],
@@ -65,27 +67,32 @@ fn fix<'t>(model: &'t Model<'t>, resource: Resource<'t>, text: Text<'t>) -> Opti
     let offers = parameter.map_or(&[][..], |parameter| parameter.allowed_values);
     let listed: Vec<_> = offers.iter().filter(|item| item.as_str() == node.as_str()).collect();
     let is_only_offered = offers.contains(node);
-    let (fix, version) =
-        match Version::leading(text.as_str()).filter(|minor| model.terms.is_supported(*minor)) {
-            Some(minor) => (Fix::safe(format!("write {minor}")).in_any_scenario(), minor),
-            None if is_only_offered => {
-                let fix = Fix::safe(format!("stop offering `{text}`")).in_any_scenario();
-                return (offers.len() > 1).then(|| fix.remove_member(node.span));
-            }
-            None => {
-                // Nodes go to their own cluster's version, since they may not pass it.
-                let cluster = model
-                    .cluster_named(resource.get("ClusterName"))
-                    .and_then(|cluster| cluster.version());
-                let pick = match cluster.filter(|version| model.terms.is_supported(*version)) {
-                    Some(version) => {
-                        Pick { version, is_requested: model.terms.target == Some(version) }
-                    }
-                    None => model.pick_version(parameter)?,
-                };
-                (fix_for(pick, format!("write {}", pick.version)), pick.version)
-            }
-        };
+    let (fix, version) = match Version::leading(text.as_str())
+        .filter(|minor| model.terms.is_supported(*minor))
+    {
+        // A mapping that has the long form may lack the short one.
+        Some(minor) if is_only_offered && !model.runnable_versions(parameter).contains(&minor) => {
+            return None;
+        }
+        Some(minor) => (correction(model.template, node.span, format!("write {minor}")), minor),
+        None if is_only_offered => {
+            let fix = Fix::safe(format!("stop offering `{text}`")).in_any_scenario();
+            return (offers.len() > 1).then(|| fix.remove_member(node.span));
+        }
+        None => {
+            // Nodes go to their own cluster's version, since they may not pass it.
+            let cluster = model
+                .cluster_named(resource.get("ClusterName"))
+                .and_then(|cluster| cluster.version());
+            let pick = match cluster.filter(|version| model.terms.is_supported(*version)) {
+                Some(version) => {
+                    Pick { version, is_requested: model.terms.target == Some(version) }
+                }
+                None => model.pick_version(parameter)?,
+            };
+            (fix_for(pick, format!("write {}", pick.version)), pick.version)
+        }
+    };
     let fix = if is_only_offered { fix } else { fix.replace_node(node, Fragment::text(version)) };
     match parameter {
         Some(parameter) if parameter.is_constrained() && offers.is_empty() => None,

@@ -4,7 +4,7 @@ use super::arguments::EXTRA_ARGS;
 use super::cluster_fact::{Fact, Source};
 use super::parameters::{Names, Parameters, Purpose, Required, Successor};
 use crate::edit::Fragment;
-use crate::eks::{Cluster, Model};
+use crate::eks::{Cluster, Model, Pool};
 use crate::eval::Text;
 use crate::syntax::{Entry, Node};
 use crate::template::{Declaration, Scope, referent};
@@ -17,6 +17,15 @@ use crate::upgrade::{Context, Topic};
 pub(in crate::upgrade) enum Amendment {
     Required(Required),
     Replaced(Successor),
+}
+
+impl Amendment {
+    /// That of the parameter that it brings.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Required(Required { name, .. }) | Self::Replaced(Successor { name, .. }) => name,
+        }
+    }
 }
 
 /// Mends one caller, which may amend that caller's own parameters. Run it until nothing changes.
@@ -77,12 +86,12 @@ impl<'t> Parent<'t, '_> {
         for amendment in amendments {
             match amendment {
                 Amendment::Required(new) if passed(&new.name).is_none() => {
-                    added.push((new.name.clone(), self.provide(new, child)));
+                    added.push((new.name.clone(), self.provide(new, creator, child)));
                     let text = format!("`{}` is passed `{}`", creator.name, new.name);
                     self.rewrite.remark(Topic::Changed, &creator.entry.key, text);
                 }
                 Amendment::Replaced(new) if let Some(entry) = passed(&new.old) => {
-                    self.pass_anew(entry, new)?
+                    self.pass_anew(creator, entry, new)?
                 }
                 _ => {}
             }
@@ -92,7 +101,12 @@ impl<'t> Parent<'t, '_> {
     }
 
     /// From the cluster, if this template or one that it nests has it, and else from a new parameter.
-    fn provide(&mut self, required: &Required, child: Scope) -> Fragment {
+    fn provide(
+        &mut self,
+        required: &Required,
+        creator: &'t Declaration<'t>,
+        child: Scope,
+    ) -> Fragment {
         let (model, fact) = (self.model, required.fact);
         let is_beneath = |scope: Scope| {
             let mut lineage = std::iter::successors(Some(scope), |it| {
@@ -103,11 +117,13 @@ impl<'t> Parent<'t, '_> {
         let pool = model.declared_pools().find(|it| {
             ResourceId::of(it.resource) == required.pool && is_beneath(it.resource.scope())
         });
-        let cluster = model.scenario.first(|| pool?.cluster());
+        let cluster = pool.and_then(Pool::certain_cluster);
         if let Some(value) = cluster.and_then(|cluster| self.take_from(cluster, fact)) {
             return value;
         }
-        let name = self.names.of(self.scope, fact, cluster.map_or("", |it| it.resource.name()));
+        let cluster_name = |pool: Pool| Some(pool.cluster_names().first()?.to_string());
+        let cluster_name = model.scenario.first(|| pool.and_then(cluster_name)).unwrap_or_default();
+        let name = self.names.of(model.scenario.resource(creator), fact, &cluster_name);
         self.own.require(Required { name: name.clone(), ..required.clone() });
         Fragment::call("Ref", Fragment::Text(name))
     }
@@ -138,13 +154,23 @@ impl<'t> Parent<'t, '_> {
         Some(Fragment::get_att(creator.name, &format!("Outputs.{name}")))
     }
 
-    fn pass_anew(&mut self, entry: &'t Entry<'t>, new: &Successor) -> Result<(), Obstacle> {
+    fn pass_anew(
+        &mut self,
+        creator: &'t Declaration<'t>,
+        entry: &'t Entry<'t>,
+        new: &Successor,
+    ) -> Result<(), Obstacle> {
         let own = referent(&entry.value).and_then(|name| self.scope.parameter(name));
         let value = match own.filter(|own| own.allowed_values.is_empty()) {
             Some(own) => {
                 let default =
                     own.default.map(|it| carried_over(Text::written(it), new)).transpose()?;
-                let successor = Successor::new(self.scope, own, new.purpose, default)?;
+                let user = self.model.scenario.resource(creator);
+                let successor = Successor {
+                    fixes_old_default: new.fixes_old_default,
+                    adds_to_own_flags: new.adds_to_own_flags,
+                    ..Successor::new(user, own, new.purpose, default)?
+                };
                 let reference = Fragment::call("Ref", Fragment::text(&successor.name));
                 self.own.replace(successor, entry.value.span);
                 reference
@@ -223,7 +249,12 @@ fn serve_deployer(
                     format!("`{name}` is passed in place of `{old}`"),
                 );
             }
-            (name, format!("pass `{name}` in place of `{old}`. {}", purpose.description()))
+            let caveat = match (new.fixes_old_default, new.adds_to_own_flags) {
+                (true, _) => ". The other options of the old default now always apply",
+                (_, true) => ". They now add to the template's own",
+                _ => "",
+            };
+            (name, format!("pass `{name}` in place of `{old}`. {}{caveat}", purpose.description()))
         }
     };
     match (view.supplied.first(), view.model.template.parameter(name)) {
@@ -249,13 +280,16 @@ fn carried_over(old: Text, new: &Successor) -> Result<String, Obstacle> {
             .or(Some(value).filter(|it| !it.contains(' ')))
             .filter(|it| !it.contains(['\'', '"', '$', '`']))
     };
+    let refusal =
+        |harm| Err(Obstacle::at(old, format!("the value passed as `{}` {harm}", new.old)));
     match new.purpose {
+        _ if new.fixes_old_default => refusal("leaves out options that its default has".into()),
+        _ if new.adds_to_own_flags && flags().is_some() => {
+            refusal(format!("overrides the template's own `{EXTRA_ARGS}`"))
+        }
         Purpose::KubeletFlags if let Some(flags) = flags().or(text.is_empty().then_some("")) => {
             Ok(flags.to_owned())
         }
-        _ => Err(Obstacle::at(
-            old,
-            format!("the value passed as `{}` has no counterpart for `{}`", new.old, new.name),
-        )),
+        _ => refusal(format!("has no counterpart for `{}`", new.name)),
     }
 }

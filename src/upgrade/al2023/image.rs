@@ -4,11 +4,11 @@ use super::Conversion;
 use super::parameters::{Purpose, Successor};
 use crate::catalog::{Accelerator, AmiType, Cpu, InstanceType, Os};
 use crate::edit::{Fix, Fragment};
-use crate::eks::{ImageSource, Pool};
+use crate::eks::{Image, ImageSource, Pool};
 use crate::eval::Text;
 use crate::syntax::Node;
 use crate::template::{Call, Function, Parameter, referent};
-use crate::upgrade::context::ResourceId;
+use crate::upgrade::context::{ResourceId, place_of};
 use crate::upgrade::rewrite::{Obstacle, Rewrite};
 use crate::upgrade::{Context, Topic};
 
@@ -16,9 +16,8 @@ const NAME_SUFFIX: &str = "-al2023";
 const MAX_NAME_LENGTH: usize = 63;
 
 /// The word that makes the image Amazon Linux 2.
-pub(super) fn os_word(pool: Pool<'_>) -> Option<Text<'_>> {
-    let image = Some(pool.image()).filter(|image| image.os == Some(Os::Al2))?;
-    match image.source {
+pub(super) fn os_word(image: Image<'_>) -> Option<Text<'_>> {
+    match Some(image.source).filter(|_| image.os == Some(Os::Al2))? {
         ImageSource::Type(value, _) => value.text(),
         ImageSource::Path(text, path) => Some(text.part(path.os_name)),
         ImageSource::Default(_) | ImageSource::Unknown(_) => None,
@@ -44,7 +43,7 @@ pub(super) fn convert(
             format!("it stays on {version}, for which there is no Amazon Linux 2023 image");
         return Err(Obstacle::at(text, reason));
     }
-    let Some(word) = os_word(pool) else {
+    let Some(word) = os_word(image) else {
         // A group keeps the type that it was created with, so the new default is not enough.
         let fix = Fix::replacing_nodes("set `AmiType`");
         let fix = fix.set(pool.resource.properties(), "AmiType", Fragment::text(&successor.name));
@@ -88,16 +87,32 @@ pub(super) fn convert(
 
 /// Amazon Linux 2 had one image for all accelerators, and 2023 has one for each.
 fn accelerator(pool: Pool) -> Result<Accelerator, Obstacle> {
-    let of_types = || {
-        let types = pool.exists().then(|| pool.instance_types())?;
-        let kinds = types.iter().filter_map(|name| InstanceType::parse(name.known()?)?.accelerator);
-        Some(kinds.collect::<Vec<_>>()).filter(|kinds| !kinds.is_empty())
-    };
-    let span = pool.image().span();
-    match pool.model.scenario.first(of_types).unwrap_or_default()[..] {
+    let (span, template) = (pool.image().span(), pool.model.template);
+    // Each of the types that can meet this very image, and whether it is only on offer.
+    let found = pool.model.scenario.explore(|| {
+        let types =
+            (pool.exists() && pool.image().span() == span).then(|| pool.instance_types())?;
+        let kinds = types.into_iter().filter_map(|name| {
+            Some((
+                InstanceType::parse(name.known()?)?.accelerator?,
+                template.merely_offers(name.span()),
+            ))
+        });
+        Some(kinds.collect::<Vec<_>>())
+    });
+    let found: Vec<_> = found.outcomes.into_iter().flat_map(|outcome| outcome.value).collect();
+    let used = found.iter().filter(|(_, is_offer)| !is_offer);
+    let kinds: Vec<_> = found
+        .first()
+        .into_iter()
+        .filter(|_| used.clone().next().is_none())
+        .chain(used.clone())
+        .map(|(kind, _)| *kind)
+        .collect();
+    match kinds[..] {
         [first, ref rest @ ..] if rest.iter().all(|other| *other == first) => Ok(first),
         // An offer commits nobody.
-        [] if pool.model.template.merely_offers(span) => Ok(Accelerator::Nvidia),
+        [] if template.merely_offers(span) => Ok(Accelerator::Nvidia),
         _ => Err(Obstacle::at(
             span,
             "its instance types do not tell whether it needs the NVIDIA or the Neuron image",
@@ -135,6 +150,13 @@ fn replace_group(pool: Pool, context: &Context, rewrite: &mut Rewrite) {
         }
     };
     rewrite.replace(node, renamed);
+    let file = |span| place_of(pool.model.template, span).0;
+    if file(pool.image().span()) != file(pool.resource.span()) {
+        let text = format!(
+            "`{id}` is renamed, and so replaced, in every stack of this template, whatever its `AmiType`"
+        );
+        rewrite.remark(Topic::Disrupted, pool.resource, text);
+    }
     let text =
         format!("the name of `{id}` now ends in `{NAME_SUFFIX}`: update whatever uses the old one");
     rewrite.remark(Topic::ByHand, name.site(), text);
@@ -159,7 +181,7 @@ pub(super) fn ask_anew(pool: Pool, conversion: &mut Conversion) -> Result<(), Ob
         let reason = format!("the image passed as `{}` may be Ubuntu", parameter.name);
         return Err(Obstacle::at(&parameter.entry.key, reason));
     }
-    let successor = Successor::new(scope, parameter, Purpose::Image, None)?;
+    let successor = Successor::new(pool.resource, parameter, Purpose::Image, None)?;
     conversion.rewrite.replace(id, Fragment::call("Ref", Fragment::text(&successor.name)));
     conversion.parameters.replace(successor, id.span);
     Ok(())

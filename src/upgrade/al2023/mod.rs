@@ -7,11 +7,12 @@ mod image;
 mod leftovers;
 mod node_config;
 mod parameters;
+mod sharing;
 mod user_data;
 
 use std::collections::BTreeMap;
 
-use super::context::{ResourceId, place_of};
+use super::context::{Place, ResourceId, place_of};
 use super::draft::View;
 use super::rewrite::{Obstacle, Rewrite, origin, push_new};
 use super::{Context, Topic};
@@ -35,7 +36,7 @@ struct Conversion {
 struct Candidate<'t> {
     pool: Pool<'t>,
     /// The places of the pool, its launch templates and its images. Pools that share one move together.
-    shared: Vec<(usize, usize)>,
+    shared: Vec<Place>,
     conversion: Result<Conversion, Obstacle>,
 }
 
@@ -74,7 +75,12 @@ pub(super) fn convert(view: &View, context: &mut Context) -> Rewrite {
     let template = view.model.template;
     let mut candidates: Vec<Candidate> =
         template.scopes().flat_map(|scope| candidates_in(scope, view, context)).collect();
-    while let Some((at, obstacle)) = entangled(&candidates) {
+    let bystanders = if candidates.is_empty() {
+        Vec::new()
+    } else {
+        sharing::bystanders(view.model, &candidates)
+    };
+    while let Some((at, obstacle)) = sharing::entangled(&candidates, &bystanders) {
         candidates[at].conversion = Err(obstacle);
     }
     let (mut rewrite, mut parameters) = (Rewrite::default(), BTreeMap::<usize, Parameters>::new());
@@ -135,8 +141,11 @@ fn candidate<'t>(
     let survey = pool.model.scenario.explore(|| {
         let kind = pool.exists().then(|| kind_of(pool))?;
         let launch = pool.launch().map(|launch| launch.resource.span());
-        let word = image::os_word(pool).and_then(origin).map(|(scalar, _)| scalar.span);
-        Some((kind, [Some(pool.resource.span()), launch, word]))
+        let word = image::os_word(pool.image()).and_then(origin).map(|(scalar, _)| scalar.span);
+        Some((
+            kind,
+            [Some(pool.resource.span()), launch, word, sharing::base_template(pool.resource)],
+        ))
     });
     let kinds = || survey.outcomes.iter().map(|outcome| outcome.value.0);
     kinds().find(|kind| !matches!(kind, Kind::Other))?;
@@ -203,25 +212,4 @@ fn convert_image(
     };
     let failure = pool.model.scenario.first(|| pool.exists().then(&mut convert)?.err());
     failure.map_or(Ok(()), Err)
-}
-
-/// A pool that could move, but shares something with what stays.
-fn entangled(candidates: &[Candidate]) -> Option<(usize, Obstacle)> {
-    candidates.iter().enumerate().find_map(|(at, candidate)| {
-        let (conversion, resource) = (candidate.conversion.as_ref().ok()?, candidate.pool.resource);
-        let shares =
-            |other: &&Candidate| other.shared.iter().any(|it| candidate.shared.contains(it));
-        if let Some(other) = candidates.iter().filter(|it| it.conversion.is_err()).find(shares) {
-            let name = other.pool.resource.name();
-            let reason =
-                format!("it shares its image or launch template with `{name}`, which stays");
-            return Some((at, Obstacle::at(resource, reason)));
-        }
-        let beside = candidates
-            .iter()
-            .filter(|it| it.pool.resource.declaration.stack == resource.declaration.stack);
-        let all: Vec<&Parameters> =
-            beside.filter_map(|it| Some(&it.conversion.as_ref().ok()?.parameters)).collect();
-        Some((at, conversion.parameters.still_used(resource.scope(), &all)?))
-    })
 }

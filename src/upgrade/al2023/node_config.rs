@@ -4,7 +4,7 @@ use super::Conversion;
 use super::arguments::{Arguments, EXTRA_ARGS, Speller, kubelet_flags, only_on_node};
 use super::cluster_fact::{Fact, Source};
 use super::parameters::{Names, Required};
-use crate::eks::Pool;
+use crate::eks::{Cluster, Pool};
 use crate::eval::Text;
 use crate::upgrade::Topic;
 use crate::upgrade::context::ResourceId;
@@ -25,6 +25,7 @@ pub(super) struct NodeConfig {
 /// What writing a NodeConfig for one pool needs, and where its new parameters go.
 pub(super) struct Writer<'t, 'c> {
     pub pool: Pool<'t>,
+    pub cluster: Option<Cluster<'t>>,
     pub id: &'c ResourceId,
     pub names: &'c mut Names,
     pub conversion: &'c mut Conversion,
@@ -59,7 +60,7 @@ impl NodeConfig {
 
     fn describe_cluster<'t>(
         &mut self,
-        Writer { pool, id, names, conversion }: &mut Writer<'t, '_>,
+        Writer { pool, cluster, id, names, conversion }: &mut Writer<'t, '_>,
         arguments: &mut Arguments<'t>,
         speller: Speller<'t>,
     ) -> Result<(), Obstacle> {
@@ -79,7 +80,7 @@ impl NodeConfig {
             .ok_or_else(|| only_on_node(arguments.cluster_name, "the cluster's name"))?;
         self.cluster.push(format!("name: {}", quoted(&name)));
         let of_cluster = |fact: Fact| {
-            let cluster = pool.cluster()?;
+            let cluster = (*cluster)?;
             match fact.source(cluster)? {
                 Source::Attribute(name) => Some(format!("${{{}.{name}}}", cluster.resource.name())),
                 Source::Property(value) => speller.spell(value.text()?),
@@ -92,7 +93,8 @@ impl NodeConfig {
         ] {
             let known = given.and_then(|text| speller.spell(text)).or_else(|| of_cluster(fact));
             let value = known.unwrap_or_else(|| {
-                let name = names.of(pool.resource.scope(), fact, &name);
+                let name =
+                    names.of(pool.launch().map_or(pool.resource, |it| it.resource), fact, &name);
                 let variable = format!("${{{name}}}");
                 conversion.parameters.require(Required { name, fact, pool: (*id).clone() });
                 variable

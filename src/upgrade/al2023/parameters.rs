@@ -3,7 +3,8 @@
 use super::Amendment;
 use super::cluster_fact::Fact;
 use crate::edit::Fragment;
-use crate::rules::unused_name;
+use crate::eval::Resource;
+use crate::rules::unused_variable;
 use crate::source::Span;
 use crate::template::{Parameter, Scope, for_each_reference};
 use crate::upgrade::Context;
@@ -15,12 +16,13 @@ use crate::upgrade::rewrite::{Obstacle, Rewrite, ensure_allowed, push_new};
 pub(super) struct Names(Vec<(Fact, String)>);
 
 impl Names {
-    pub fn of(&mut self, scope: Scope, fact: Fact, cluster: &str) -> String {
+    /// `user` is the resource that is going to name the parameter.
+    pub fn of(&mut self, user: Resource, fact: Fact, cluster: &str) -> String {
         push_new(&mut self.0, (fact, cluster.to_owned()));
         let mut clusters = self.0.iter().filter(|(known, _)| *known == fact);
         match clusters.position(|(_, known)| known == cluster) {
-            Some(at @ 1..) => unused_name(scope, &format!("Cluster{}{}", at + 1, fact.name())),
-            _ => unused_name(scope, fact.name()),
+            Some(at @ 1..) => unused_variable(user, &format!("Cluster{}{}", at + 1, fact.name())),
+            _ => unused_variable(user, fact.name()),
         }
     }
 }
@@ -59,12 +61,16 @@ pub(in crate::upgrade) struct Successor {
     pub(super) old: String,
     pub(super) name: String,
     pub(super) purpose: Purpose,
-    default: Option<String>,
+    pub(super) default: Option<String>,
+    /// Whether options of the old default now stand in the NodeConfig, where no value overrides them.
+    pub(super) fixes_old_default: bool,
+    /// Whether its flags come beside the template's own, which those of the old one replaced.
+    pub(super) adds_to_own_flags: bool,
 }
 
 impl Successor {
     pub(super) fn new(
-        scope: Scope,
+        user: Resource,
         old: &Parameter,
         purpose: Purpose,
         default: Option<String>,
@@ -77,7 +83,14 @@ impl Successor {
             (Purpose::KubeletFlags, None) => format!("{}KubeletFlags", old.name),
             (Purpose::Image, _) => format!("{}AL2023", old.name),
         };
-        Ok(Self { old: old.name.to_owned(), name: unused_name(scope, &name), purpose, default })
+        Ok(Self {
+            old: old.name.to_owned(),
+            name: unused_variable(user, &name),
+            purpose,
+            default,
+            fixes_old_default: false,
+            adds_to_own_flags: false,
+        })
     }
 
     fn declare(&self, scope: Scope, rewrite: &mut Rewrite) {

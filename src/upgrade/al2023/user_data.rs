@@ -1,8 +1,9 @@
 //! Taking the call of `bootstrap.sh` out of user data, and putting a NodeConfig part in.
 
-use indexmap::IndexSet;
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
+use indexmap::IndexSet;
 
 use super::arguments::{Arguments, EXTRA_ARGS, Speller, stray};
 use super::cluster_fact::{Fact, Source};
@@ -29,7 +30,7 @@ pub(super) fn convert(
     conversion: &mut Conversion,
 ) -> Result<(), Obstacle> {
     let scenario = pool.model.scenario;
-    let mut kept = Vec::new();
+    let (cluster, mut kept) = (pool.certain_cluster(), Vec::new());
     let exploration = scenario.explore(|| {
         let (reference, os) = pool.exists().then(|| (pool.launch_reference(), pool.image().os))?;
         let Some(launch) = pool.launch() else {
@@ -44,14 +45,13 @@ pub(super) fn convert(
             return None;
         }
         // Read here, so that each of its values gets a scenario.
-        if let Some(Source::Property(range)) =
-            pool.cluster().and_then(|it| Fact::ServiceRange.source(it))
+        if let Some(Source::Property(range)) = cluster.and_then(|it| Fact::ServiceRange.source(it))
         {
             range.text();
         }
         Some(Ok((launch, boot, user_data)))
     });
-    let mut writer = Writer { pool, id, names, conversion };
+    let mut writer = Writer { pool, cluster, id, names, conversion };
     for Outcome { trail, value } in exploration.outcomes {
         let (launch, with_defaults, user_data) = value?;
         if let Some(node) = user_data.filter(|node| kept.contains(node)) {
@@ -82,10 +82,14 @@ fn rewrite<'t>(
     let mut arguments = Arguments::of(call)?;
     let mut passed_flags = None;
     if let Some((parameter, word)) = arguments.free_form {
+        let own = spelled(&arguments);
         let default =
             spread_default(pool.model.scenario.arena, parameter, with_defaults, &mut arguments)?;
-        let successor =
-            Successor::new(pool.resource.scope(), parameter, Purpose::KubeletFlags, default)?;
+        let successor = Successor {
+            fixes_old_default: spelled(&arguments) != own,
+            adds_to_own_flags: own.contains_key(EXTRA_ARGS),
+            ..Successor::new(launch.resource, parameter, Purpose::KubeletFlags, default)?
+        };
         passed_flags = Some(format!("${{{}}}", successor.name));
         writer.conversion.parameters.replace(successor, word.span());
     }
@@ -104,6 +108,10 @@ fn rewrite<'t>(
         })?;
     writer.conversion.rewrite.absorb(edits);
     Ok(())
+}
+
+fn spelled<'t>(arguments: &Arguments<'t>) -> BTreeMap<String, &'t str> {
+    arguments.options.iter().map(|(name, value)| (name.clone(), value.as_str())).collect()
 }
 
 /// The call to convert, or `None` if EKS does all the bootstrapping.
