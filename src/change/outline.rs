@@ -67,7 +67,7 @@ impl Kind {
                 "UpdateConfig",
                 "NodeRepairConfig",
             ],
-            Kind::AutoScalingGroup => &[],
+            Kind::AutoScalingGroup => &["VPCZoneIdentifier"],
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::outline::{Assumption, Member};
+use super::outline::{Assumption, Case, Member};
 use super::{Kind, Outline, Resolved, State};
 use crate::eks::Terms;
 use crate::source::Span;
@@ -52,9 +52,7 @@ impl Outline {
             };
             changes.extend(old.cases.iter().filter_map(|case| {
                 let after = match new {
-                    Some(new) => {
-                        new.cases.iter().find(|c| c.assumptions == case.assumptions)?.state.as_ref()
-                    }
+                    Some(new) => counterpart(case, new)?.state.as_ref(),
                     None => None,
                 };
                 let (before, assumptions) = (case.state.as_ref()?, &case.assumptions[..]);
@@ -93,6 +91,32 @@ impl Outline {
         }
         renamed
     }
+}
+
+/// The same deployment in the later revision. If that has a parameter without a default that the
+/// earlier one did not read, it is taken to have the value that changes least.
+fn counterpart<'c>(old: &Case, new: &'c Member) -> Option<&'c Case> {
+    let is_required = |extra: &Assumption| {
+        let Assumption::Input { name, .. } = extra else { return false };
+        let is_of_it =
+            |it: &Assumption| matches!(it, Assumption::Input { name: own, .. } if own == name);
+        new.cases.iter().all(|case| case.assumptions.iter().any(is_of_it))
+    };
+    let fits = |case: &&Case| {
+        old.assumptions.iter().all(|it| case.assumptions.contains(it))
+            && case.assumptions.iter().all(|it| old.assumptions.contains(it) || is_required(it))
+    };
+    let changes = |case: &&Case| match (&old.state, &case.state) {
+        (Some(before), Some(after)) => {
+            let launch = before.launch.as_ref().zip(after.launch.as_ref());
+            let in_launch =
+                launch.map_or(0, |(a, b)| Difference::all(&a.settings, &b.settings).len());
+            Difference::all(&before.properties, &after.properties).len() + in_launch
+        }
+        _ => usize::MAX,
+    };
+    let same = new.cases.iter().find(|case| case.assumptions == old.assumptions);
+    same.or_else(|| new.cases.iter().filter(fits).min_by_key(changes))
 }
 
 /// Whether the names differ, then how many properties do.

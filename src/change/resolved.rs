@@ -161,7 +161,16 @@ impl Resolved {
             (Shape::Reference(a), Shape::Reference(b)) => {
                 a.resource != b.resource || a.identity.differs(&b.identity)
             }
-            (Shape::List(a), Shape::List(b)) => has_stranger(a, b) || has_stranger(b, a),
+            (Shape::List(a), Shape::List(b)) => {
+                let is_counted = a.iter().chain(b).all(Self::is_present);
+                is_counted && a.len() != b.len() || has_stranger(a, b) || has_stranger(b, a)
+            }
+            (Shape::Reference(role), Shape::Text(arn))
+            | (Shape::Text(arn), Shape::Reference(role)) => {
+                let written =
+                    arn.text.rsplit_once('/').map(|(_, name)| name).filter(|it| !it.contains(HOLE));
+                written.zip(role.identity.get("RoleName").known()).is_some_and(|(a, b)| a != b)
+            }
             (Shape::Map(_), Shape::Map(_)) => {
                 self.keys().chain(other.keys()).any(|key| self.get(key).differs(other.get(key)))
             }
@@ -229,6 +238,11 @@ impl Shape {
     fn reference(resource: Resource, hole: Option<Hole>, depth: usize) -> Option<Self> {
         let type_name = resource.declaration.type_name;
         let (_, keys) = IDENTITIES.iter().find(|(known, _)| *known == type_name)?;
+        let mut identity = Resolved::keys_at_depth(resource.properties(), keys, depth);
+        if let Shape::Map(entries) = &mut identity.shape {
+            // That is a role's default.
+            entries.retain(|key, value| key != "Path" || value.known() != Some("/"));
+        }
         Some(Shape::Reference(Box::new(Reference {
             resource: path_of(resource)?,
             attribute: if let Some(Hole::Attribute(_, name)) = hole {
@@ -236,7 +250,7 @@ impl Shape {
             } else {
                 None
             },
-            identity: Resolved::keys_at_depth(resource.properties(), keys, depth),
+            identity,
         })))
     }
 }
@@ -273,9 +287,32 @@ impl Pattern {
         if self.holes == other.holes && self.is_named() {
             return self.text != other.text;
         }
+        let (own, theirs) = self.without_what_is_shared(other);
         self.is_public_parameter() && other.is_public_parameter()
-            || !self.may_be(other) && !other.may_be(self)
-            || !self.shares_ends_with(other)
+            || !own.may_be(&theirs) && !theirs.may_be(&own)
+            || !own.shares_ends_with(&theirs)
+    }
+
+    /// Each character, and for a hole its name.
+    fn units(&self) -> Vec<(char, Option<&String>)> {
+        let mut names = self.holes.iter();
+        let name_of = |c| if c == HOLE { names.next()?.as_ref() } else { None };
+        self.text.chars().zip(self.text.chars().map(name_of)).collect()
+    }
+
+    /// Both without the start and the end that they are certain to have in common.
+    fn without_what_is_shared(&self, other: &Self) -> (Self, Self) {
+        type Unit<'p> = (char, Option<&'p String>);
+        let (a, b) = (self.units(), other.units());
+        let is_same = |(a, b): &(&Unit, &Unit)| a == b && (a.0 != HOLE || a.1.is_some());
+        let start = a.iter().zip(&b).take_while(is_same).count();
+        let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(is_same).count();
+        let middle = |all: &[Unit]| {
+            let rest = all[start..all.len() - end].iter();
+            let holes = rest.clone().filter(|(c, _)| *c == HOLE).map(|(_, name)| name.cloned());
+            Self { text: rest.map(|(c, _)| c).collect(), holes: holes.collect() }
+        };
+        (middle(&a), middle(&b))
     }
 
     /// False only if `other` is known, and no filling of the holes gives it.
@@ -320,8 +357,16 @@ mod tests {
 
     #[test]
     fn strings_with_holes_differ_only_where_no_filling_makes_them_equal() {
-        let different = [("a", "b"), ("A-x", "A-y"), ("A-x", "B-y"), ("x-A", "y"), ("A-B", "xy")];
-        let undecided = [("a", "a"), ("A", "B"), ("A", "x"), ("A-x", "p-x"), ("A-x", "pB")];
+        let different = [
+            ("a", "b"),
+            ("A-x", "A-y"),
+            ("A-x", "B-y"),
+            ("x-A", "y"),
+            ("A-B", "xy"),
+            ("A-B", "A-x C-B"),
+        ];
+        let undecided =
+            [("a", "a"), ("A", "B"), ("A", "x"), ("A-x", "p-x"), ("A-x", "pB"), ("A-B", "A-CB")];
         for (pairs, expected) in [(different, true), (undecided, false)] {
             for (a, b) in pairs {
                 assert_eq!(pattern(a).differs(&pattern(b)), expected, "{a} {b}");

@@ -55,10 +55,18 @@ impl Fragment {
     }
 
     /// An expression that yields `text` and still follows the parameters that it came from.
-    /// `None` if a hole has no name, or the text holds only part of a parameter.
+    /// `None` if a hole has no name, or the text holds part of a parameter or borders on an empty one.
     pub fn yielding(text: Text, template: &Template) -> Option<Self> {
         let (mut literal, mut substituted, mut has_variables) =
             (String::new(), String::new(), false);
+        let is_empty_parameter = |piece| {
+            matches!(piece, Piece::Written(node, _)
+                if node.as_str() == Some("") && template.parameter_at(node.span).is_some())
+        };
+        // Another value might belong to the text, or end it.
+        if text.pieces().any(|(_, piece)| is_empty_parameter(piece)) {
+            return None;
+        }
         for (part, piece) in text.pieces().filter(|(part, _)| !part.is_empty()) {
             let (span, is_whole) = match piece {
                 Piece::Written(node, _) => (node.span, node.as_str() == Some(part)),

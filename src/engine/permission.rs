@@ -1,6 +1,7 @@
 //! Which changes a fix may make, given all else that depends on the same text.
 
 use crate::edit::{Change, Fix, Fragment, splice_range};
+use crate::source::Span;
 use crate::syntax::Node;
 use crate::template::{Scope, Template};
 
@@ -17,11 +18,18 @@ pub(super) fn is_permitted(template: &Template, fix: &Fix, is_local: bool) -> bo
         // A default that is edited alone could fall out of its `AllowedValues` or `AllowedPattern`.
         let loosens_default = matches!(change, Change::Splice { .. })
             && parameter.is_some_and(|parameter| parameter.is_constrained());
+        // A mapping takes no function, and any number of resources may share a list in it.
+        let restructures_mapping = is_in(scope, "Mappings", target) && !is_rewording(change);
         !scope.is_generated()
+            && !restructures_mapping
             && !loosens_default
             && (suits_other_uses || parameter.is_some() || is_local && !is_shared)
             && !upsets_a_comparison(scope, change)
     })
+}
+
+fn is_in(scope: Scope, section: &str, target: Span) -> bool {
+    scope.root().get(section).is_some_and(|all| all.span.contains(target))
 }
 
 fn is_rewording(change: &Change) -> bool {
@@ -36,8 +44,7 @@ fn is_rewording(change: &Change) -> bool {
 /// knows the old text and not the new.
 fn upsets_a_comparison(scope: Scope, change: &Change) -> bool {
     let (root, target) = (scope.root(), change.target());
-    let is_in = |section| root.get(section).is_some_and(|all| all.span.contains(target));
-    if !is_in("Parameters") && !is_in("Mappings") {
+    if !is_in(scope, "Parameters", target) && !is_in(scope, "Mappings", target) {
         return false;
     }
     let Some(old) = root.path_to(target).last().and_then(|node| node.as_str()) else {

@@ -12,6 +12,7 @@ mod look_ups;
 mod parameter_file;
 mod passes;
 mod plan;
+mod rehearsal;
 mod repercussions;
 mod resources;
 mod rewrite;

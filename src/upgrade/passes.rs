@@ -2,6 +2,7 @@
 
 use super::draft::{Draft, Entry, Start, Step, View};
 use super::parameter_file::Bounds;
+use super::rehearsal::rehearse;
 use super::rewrite::{Obstacle, Rewrite};
 use super::step::{Standing, standings};
 use super::{Context, Refusal, Request, Topic, al2023, kubelet, resources, versions};
@@ -86,7 +87,7 @@ pub(super) fn upgrade(
             &visits,
             Context { target, is_new_stack: request.is_new_stack, ..Context::default() },
         )?;
-        draft.verify(&before).map(|()| draft)
+        draft.verify(&before, request).map(|()| draft)
     };
     let explained = |mut draft: Draft<'_>, outcome: &str, entry: Entry| {
         let mut entry = entry.placed_in(&draft);
@@ -221,8 +222,8 @@ impl Draft<'_> {
         Ok(step)
     }
 
-    /// Fails if the files have an error that those of `before` have not.
-    fn verify(&self, before: &Group) -> Result<(), Entry> {
+    /// Fails if the files have an error that those of `before` have not, or could not follow them.
+    fn verify(&mut self, before: &Group, request: Request) -> Result<(), Entry> {
         let mut after = before.clone();
         after.units.clone_from(&self.group.units);
         let is_changed =
@@ -237,6 +238,17 @@ impl Draft<'_> {
             return Err(
                 self.about(first, "some nodes would lose the drivers of their accelerators".into())
             );
+        }
+        if !request.is_new_stack {
+            let is_told = |name: &str| {
+                let opening = format!("`{name}` is replaced");
+                self.entries
+                    .iter()
+                    .any(|it| it.topic == Topic::Disrupted && it.text.starts_with(&opening))
+            };
+            let untold = rehearse(before, &after)?.into_iter().filter(|(name, _)| !is_told(name));
+            let untold: Vec<Entry> = untold.map(|(_, entry)| entry).collect();
+            self.entries.extend(untold);
         }
         Ok(())
     }

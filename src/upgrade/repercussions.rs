@@ -66,6 +66,10 @@ fn compare(
     let id = resource.name();
     let is_renamed = old.name.zip(new.name).is_some_and(|(old, new)| old != new);
     match (old.exists, new.exists) {
+        (true, false) if context.is_new_stack => {
+            let text = format!("`{id}` is left out, as its condition does not hold for {target}");
+            rewrite.remark(Topic::Changed, resource, text);
+        }
         (true, false) => {
             let reason = format!("a condition leaves `{id}` out when the version is {target}");
             return Err(Obstacle::at(resource, reason));

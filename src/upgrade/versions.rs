@@ -96,8 +96,11 @@ impl<'t> Move<'t, '_> {
         let scalars: FxHashSet<Span> = moving.iter().filter_map(Holder::scalar).collect();
         let is_moved = |parameter: &&'t Parameter<'t>| {
             let given = scenario.first(|| scenario.given(parameter));
-            let Some(value) = given.or(parameter.default.map(Text::written)) else { return false };
-            let is_held = sources.contains(&template.source_of(parameter).index)
+            let is_source = sources.contains(&template.source_of(parameter).index);
+            let Some(value) = given.or(parameter.default.map(Text::written)) else {
+                return is_source;
+            };
+            let is_held = is_source
                 || origin(value).is_some_and(|(scalar, _)| scalars.contains(&scalar.span));
             let version = value.known().and_then(Version::parse);
             is_held && version.is_some_and(|it| it != self.target && self.is_due(Some(it)))
@@ -317,7 +320,10 @@ impl<'t> Move<'t, '_> {
             }
             let release = pool.get("ReleaseVersion");
             let is_stale = |text| Version::leading(text).is_some_and(|it| it < target || it > target && is_new_stack);
-            if image.os != Some(Os::Bottlerocket) && release.known().is_some_and(is_stale) {
+            let follows_version = release.mapping().is_some_and(|table| {
+                look_ups(pool.model.template).iter().any(|it| it.mapping == table.name() && it.is_by_version())
+            });
+            if image.os != Some(Os::Bottlerocket) && !follows_version && release.known().is_some_and(is_stale) {
                 rewrite.change(Change::Remove { member: release.site() });
                 let text = format!("`{name}` loses its `ReleaseVersion` {release}, and gets the newest for {target}");
                 rewrite.remark(Topic::Changed, release.site(), text);

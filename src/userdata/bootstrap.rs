@@ -29,7 +29,7 @@ pub const BOOTSTRAP_OPTIONS: [&str; 19] = [
 ];
 
 /// Environment variables that stand in for the option of the same name.
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 17] = [
     "KUBELET_EXTRA_ARGS",
     "USE_MAX_PODS",
     "B64_CLUSTER_CA",
@@ -37,6 +37,16 @@ const SETTINGS: [&str; 7] = [
     "DNS_CLUSTER_IP",
     "SERVICE_IPV4_CIDR",
     "CONTAINER_RUNTIME",
+    "CONTAINERD_CONFIG_FILE",
+    "DOCKER_CONFIG_JSON",
+    "ENABLE_DOCKER_BRIDGE",
+    "ENABLE_LOCAL_OUTPOST",
+    "IP_FAMILY",
+    "SERVICE_IPV6_CIDR",
+    "LOCAL_DISKS",
+    "MOUNT_BPF_FS",
+    "PAUSE_CONTAINER_ACCOUNT",
+    "PAUSE_CONTAINER_VERSION",
 ];
 
 /// One call of the script.
@@ -57,6 +67,8 @@ pub struct Bootstrap<'t> {
     pub unexported: Vec<(&'static str, Option<Text<'t>>)>,
     /// Whether some path bootstraps by this call alone.
     pub is_essential: bool,
+    /// Whether the kubelet or its files are worked on after it, before any other call.
+    pub is_built_on: bool,
     /// Whether `$?` is looked at after it.
     pub is_status_read: bool,
     /// Whether, on every path, the command before it is a bootstrap too.
@@ -103,6 +115,7 @@ impl<'t> Bootstrap<'t> {
             site,
             line,
             is_essential: false,
+            is_built_on: false,
             is_status_read: false,
             follows_bootstrap: true,
         }

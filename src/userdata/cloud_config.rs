@@ -26,7 +26,7 @@ impl<'t> Machine<'_, 't> {
         let items = config.get(key).and_then(Node::as_list).unwrap_or_default();
         let scenario = self.scenario;
         let string = |node| config.string(scenario, node);
-        let mut states = states;
+        let (mut states, mut follows_lines) = (states, false);
         for run in items.chunk_by(|a, b| a.as_list().is_none() && b.as_list().is_none()) {
             states = match run[0].as_list() {
                 Some(words) => {
@@ -35,7 +35,11 @@ impl<'t> Machine<'_, 't> {
                 }
                 None => {
                     let lines: Vec<Text> = run.iter().filter_map(string).collect();
-                    self.spawn(self.joined(&lines, "\n"), &[], states, |_| {})
+                    // What the lines before a list of words have set is not carried over it.
+                    let is_tainted = std::mem::replace(&mut follows_lines, true);
+                    self.spawn(self.joined(&lines, "\n"), &[], states, |state| {
+                        state.process.is_tainted |= is_tainted
+                    })
                 }
             };
         }

@@ -85,8 +85,9 @@ impl<'t> Kubelet<'t> {
         kubelet.flags.extend(boot.bootstraps.iter().flat_map(|call| call.kubelet_flags()));
         let on_windows =
             boot.windows_bootstraps.iter().filter_map(|call| call.parameter("-KubeletExtraArgs"));
-        // PowerShell's own variables are not followed.
-        let words = on_windows.flat_map(Text::words).filter(|word| !word.as_str().contains('$'));
+        // PowerShell's own variables and escapes are not followed.
+        let words =
+            on_windows.flat_map(Text::words).filter(|word| !word.as_str().contains(['$', '`']));
         kubelet.flags.extend(KubeletFlag::read(words));
         for config in boot.node_configs.iter().chain(&boot.written_node_configs) {
             kubelet.read_node_config(scenario, config);

@@ -66,14 +66,14 @@ pub(super) fn bootstraps(script: Text) -> Vec<WindowsBootstrap> {
             continue;
         };
         let before = lowered[..range.start].trim_start_matches("<powershell>").trim_start();
+        if is_only_named_by(before) {
+            continue;
+        }
         let is_called =
             before.contains('&') || before.contains("-file") || before.starts_with(". ");
         if let Some((target, _)) = before.split_once('=').filter(|_| !is_called) {
             names.extend(target.find('$').map(|at| target[at..].trim().to_owned()));
-        } else if is_called
-            || !before.contains(' ')
-            || before.contains(":\\program") && !before.starts_with("write")
-        {
+        } else if is_called || !before.contains(' ') || before.contains(":\\program") {
             let arguments = statement.slice(range.end..lowered.len());
             calls.push(WindowsBootstrap {
                 program: statement.slice(range),
@@ -83,6 +83,16 @@ pub(super) fn bootstraps(script: Text) -> Vec<WindowsBootstrap> {
         }
     }
     calls
+}
+
+/// Whether the start of a statement is a cmdlet, such as `Copy-Item`, that runs none of its arguments.
+fn is_only_named_by(start: &str) -> bool {
+    let command = start.rsplit([';', '{']).next().unwrap_or(start).trim_start_matches(['(', ' ']);
+    command.split_once(' ').is_some_and(|(name, _)| {
+        let is_cmdlet = name.contains('-') && name.chars().all(|c| c.is_alphabetic() || c == '-');
+        matches!(name, "echo" | "write")
+            || is_cmdlet && name != "start-process" && !name.starts_with("invoke-")
+    })
 }
 
 /// Whether the script runs code that cannot be seen.

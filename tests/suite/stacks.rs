@@ -420,3 +420,22 @@ fn an_import_whose_name_is_all_a_default_meets_its_export() {
     let folder = folder_with(&[("a.yaml", &exporter), ("b.yaml", &importer)]);
     assert_eq!(told(folder.path(), &["--select", "versions"]), ["a.yaml:2 unsupported-version"]);
 }
+
+#[test]
+fn a_nested_stack_may_supply_what_its_parent_lacks() {
+    let fixture = project("fixtures/nodes-without-route/quiet/passed-to-a-nested-stack.yaml");
+    let parent = fs::read_to_string(fixture)
+        .unwrap()
+        .replace("https://b.s3.amazonaws.com/tgw-egress.yaml", "egress.yaml");
+    let child = "Parameters: {RouteTableId: {Type: String}, VpcId: {Type: String}}
+Resources:
+  Route:
+    Type: AWS::EC2::Route
+    Properties: {RouteTableId: !Ref RouteTableId, DestinationCidrBlock: 0.0.0.0/0, GatewayId: vgw-1}
+";
+    let stack = folder_with(&[("root.yaml", &parent), ("egress.yaml", child)]);
+    let flags = ["--select", "nodes-without-route"];
+    assert_eq!(told(stack.path(), &flags), [""; 0]);
+    edit(stack.path(), "egress.yaml", "!Ref RouteTableId", "rtb-1");
+    assert_eq!(told(stack.path(), &flags), ["root.yaml:18 nodes-without-route"]);
+}

@@ -155,7 +155,9 @@ fn removed_kubelet_flags_are_dropped_from_the_version_that_lacks_them() {
     let (_, _, after) = varied("merged.yaml", &[]);
     let folder = copy(&after);
     assert!(after["merged.yaml"].contains("--cloud-config"));
-    upgrade(folder.path(), &["--to", "1.34"]);
+    let running = upgrade(folder.path(), &["--to", "1.34"]);
+    assert!(running.out.contains("in the same update as `LaunchTemplate`"), "{}", running.out);
+    upgrade(folder.path(), &["--to", "1.34", "--new-stack"]);
     let text = &read(folder.path())["merged.yaml"];
     assert!(!text.contains("--cloud-config") && text.contains("- '--max-pods=30'"), "{text}");
 }

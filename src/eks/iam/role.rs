@@ -1,6 +1,7 @@
 use super::{Arn, Permission, Statement};
 use crate::eks::Model;
 use crate::eval::{Hole, Resource, Text, Value};
+use crate::template::refers_to;
 
 pub const ROLE: &str = "AWS::IAM::Role";
 const MANAGED_POLICY: &str = "AWS::IAM::ManagedPolicy";
@@ -63,11 +64,18 @@ impl<'t> Role<'t> {
         };
         !(self.resource.get("ManagedPolicyArns").items().into_iter().any(is_granting)
             || self.resource.get("Policies").items().into_iter().any(allows)
-            || ATTACHMENTS.into_iter().any(is_attached))
+            || ATTACHMENTS.into_iter().any(is_attached)
+            || self.resource.is_passed_out_of_sight())
     }
 
     fn is_named(self, name: Value<'t>) -> bool {
-        name.resource() == Some(self.resource) || name.is_same(self.resource.get("RoleName"))
+        let is_cut_from_arn = || {
+            matches!(name.hole(), Some(Hole::Other))
+                && name.reached().is_some_and(|node| refers_to(node, self.resource.name()))
+        };
+        name.resource() == Some(self.resource)
+            || name.is_same(self.resource.get("RoleName"))
+            || is_cut_from_arn()
     }
 }
 

@@ -24,6 +24,12 @@ impl<'t> Statement<'t> {
         self.actions().is_absent() || self.actions().items().iter().any(covers)
     }
 
+    /// Whether the principal is one service, and no one else.
+    pub fn names_one_service(self) -> bool {
+        self.0.get("Principal").entries().count() == 1
+            && self.services().list().map_or(self.services().is_present(), |all| all.len() == 1)
+    }
+
     /// Whether the principal may be a service such as `ec2`, under any partition's domain.
     pub fn may_name(self, service: &str) -> bool {
         const DOMAINS: [&str; 4] =

@@ -38,6 +38,10 @@ impl<'t> Group<'t> {
                     && admits(rule.properties())
                     && rule.exists()
             })
+            || matches!(self, Self::Declared(_)) && own.is_passed_out_of_sight()
+            // A rule elsewhere for the cluster's own group has to name its source.
+            || own.is_passed_out_of_sight()
+                && sources.iter().any(|it| matches!(it, Self::Declared(it) if it.is_passed_out_of_sight()))
     }
 }
 

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use super::entry::ACCESS_ENTRY;
+use crate::eks::iam::{Arn, Role};
 use crate::eks::{ADDON, CAPABILITY, FARGATE_PROFILE, Model, NODEGROUP, POD_IDENTITY_ASSOCIATION};
 use crate::eval::{Hole, Resource, Value};
 use crate::finding::{Findings, Severity};
@@ -43,7 +44,7 @@ fn check<'t>(model: &'t Model<'t>, findings: &mut Findings) {
         let clash = |a: Resource<'t>, b: Resource<'t>| {
             let is_alike = |key| {
                 let (own, other) = (a.get(key), b.get(key));
-                match (model.role_at(own), model.role_at(other)) {
+                match (own_role(model, own), own_role(model, other)) {
                     (Some(own), Some(other)) => own.resource == other.resource,
                     _ => fingerprint(model, own).is_some() && own.is_same(other),
                 }
@@ -71,9 +72,15 @@ fn check<'t>(model: &'t Model<'t>, findings: &mut Findings) {
     }
 }
 
+/// The template's role, unless the ARN may be that of a namesake in another account.
+fn own_role<'t>(model: &'t Model<'t>, arn: Value<'t>) -> Option<Role<'t>> {
+    let account = || Arn::parse(arn.text()?).map(|arn| arn.account.as_hole());
+    model.role_at(arn).filter(|_| account().is_none_or(|it| matches!(it, Some(Hole::Pseudo(_)))))
+}
+
 /// A string that values which are certain to be the same share. So may namesakes in other stacks.
 fn fingerprint<'t>(model: &'t Model<'t>, value: Value<'t>) -> Option<String> {
-    if let Some(role) = model.role_at(value) {
+    if let Some(role) = own_role(model, value) {
         return Some(format!("${{{}.Arn}}", role.resource.name()));
     }
     let text = value.text().filter(|&text| !text.is_empty() && text.is_same(text))?;

@@ -13,8 +13,8 @@ EKS tags the sessions that it opens for pods, and for an Auto Mode cluster. The 
 a role needs `sts:TagSession` beside `sts:AssumeRole`. The rule is silent for an association that
 sets `DisableSessionTags`.
 
-The fix adds the action. It is safe for Pod Identity, where the association could never have been
-created.",
+The fix adds the action, for that service alone. It is safe for Pod Identity, where the association
+could never have been created.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/pod-id-role.html",
     checks: &[Check::Resource(ROLE_TAKERS, |model, owner, findings| {
         Assignment::with_roles(model, owner).for_each(|found| check(found, findings));
@@ -29,12 +29,23 @@ pub fn tags_sessions(assignment: Assignment) -> bool {
             && assignment.owner.get("DisableSessionTags").boolean_or(false) == Some(false)
 }
 
+/// A statement of a trust policy, for a service such as `ec2`.
+pub fn allowance<'a>(service: &str, actions: impl IntoIterator<Item = &'a str>) -> Fragment {
+    let principal = Fragment::text(format!("{service}.amazonaws.com"));
+    Fragment::map([
+        ("Effect", Fragment::text("Allow")),
+        ("Principal", Fragment::map([("Service", principal)])),
+        ("Action", Fragment::List(actions.into_iter().map(Fragment::text).collect())),
+    ])
+}
+
 fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
     let Some(service) = assignment.duty.service().filter(|_| tags_sessions(assignment)) else {
         return;
     };
     let trust = role.trust_in(service);
-    let Some(statement) = trust.first() else { return };
+    let own = trust.iter().find(|statement| statement.names_one_service());
+    let Some(statement) = own.or(trust.first()) else { return };
     if trust.iter().any(|statement| statement.may_allow(TAG_SESSION)) {
         return;
     }
@@ -48,6 +59,13 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
             "Auto Mode cannot use the role, and launches no nodes",
         ),
     };
+    // Other principals of a shared statement must not gain the action.
+    let fix = match own {
+        Some(own) => fix.append(own.0, "Action", vec![Fragment::text(TAG_SESSION)]),
+        None => {
+            fix.append(role.trust_policy(), "Statement", vec![allowance(service, [TAG_SESSION])])
+        }
+    };
     let name = role.resource.name();
     findings
         .report(
@@ -57,9 +75,5 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
         .label(role.trust_policy().site(), "in this trust policy")
         .label(assignment.value.site(), assignment.label())
         .help(format!("{outcome}; add `{TAG_SESSION}` to the actions"))
-        .fix(fix.in_any_scenario().append(
-            statement.0,
-            "Action",
-            vec![Fragment::text(TAG_SESSION)],
-        ));
+        .fix(fix.in_any_scenario());
 }

@@ -1,6 +1,6 @@
 use super::duty::{Assignment, Duty, ROLE_TAKERS};
-use super::missing_tag_session::{TAG_SESSION, tags_sessions};
-use crate::edit::{Fix, Fragment};
+use super::missing_tag_session::{TAG_SESSION, allowance, tags_sessions};
+use crate::edit::Fix;
 use crate::eks::iam::{Role, Statement};
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 
 The rule is silent when the role is outside the template, or a principal or action is unknown.
 
-The fix adds a statement for the service, and leaves the others alone.",
+The fix adds a statement for the service, unless it has one with a `Condition`.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/security-iam.html",
     checks: &[
         Check::Resource(ROLE_TAKERS, |model, owner, findings| {
@@ -41,11 +41,8 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
     }
     let principal = format!("{service}.amazonaws.com");
     let actions = [ASSUME_ROLE].into_iter().chain(tags_sessions(assignment).then_some(TAG_SESSION));
-    let statement = Fragment::map([
-        ("Effect", Fragment::text("Allow")),
-        ("Principal", Fragment::map([("Service", Fragment::text(&principal))])),
-        ("Action", Fragment::List(actions.map(Fragment::text).collect())),
-    ]);
+    // A new statement would get round the `Condition` of the one that is there.
+    let is_unrestricted = trust.iter().all(|statement| statement.0.get("Condition").is_absent());
     let fix = Fix::risky(format!("trust `{principal}`"), "another service may assume the role");
     let outcome = match assignment.duty {
         Duty::Node if assignment.owner.is(crate::eks::NODEGROUP) => {
@@ -59,7 +56,10 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
         .report(policy.site(), format!("the {noun} `{name}` does not let `{principal}` assume it"))
         .label(assignment.value.site(), assignment.label())
         .help(format!("{outcome}; allow `{ASSUME_ROLE}` for `Service: {principal}`"))
-        .fix(fix.append(policy, "Statement", vec![statement]));
+        .fix(
+            is_unrestricted
+                .then(|| fix.append(policy, "Statement", vec![allowance(service, actions)])),
+        );
     for statement in &trust {
         draft.label(statement.actions(), format!("`{ASSUME_ROLE}` is missing here"));
     }

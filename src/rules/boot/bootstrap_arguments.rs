@@ -106,15 +106,13 @@ fn check_words<'t>(pool: Pool<'t>, call: &Bootstrap<'t>, findings: &mut Findings
                 && !(follows_extra_args && word.as_str().contains('='))
         {
             at += 1;
-        } else if follows_extra_args
-            && !BOOTSTRAP_OPTIONS
-                .iter()
-                .any(|option| word.as_str().starts_with(&format!("{option}=")))
-        {
-            report_unquoted(arguments[at - 1], &arguments[at..at + strays], is_name, findings);
-            at += strays;
+        } else if follows_extra_args && !is_own_option(word) {
+            let lost =
+                arguments[at..at + strays].iter().take_while(|it| !is_own_option(**it)).count();
+            report_unquoted(arguments[at - 1], &arguments[at..at + lost], is_name, findings);
+            at += lost;
         } else {
-            report_stray(pool, word, is_name, findings);
+            report_stray(pool, call, word, is_name, findings);
             // Its value goes with it.
             let takes_value = word.as_str().starts_with('-') && !word.as_str().contains('=');
             let takes_flags = closest(word.as_str(), BOOTSTRAP_OPTIONS) == Some(EXTRA_ARGS);
@@ -123,6 +121,24 @@ fn check_words<'t>(pool: Pool<'t>, call: &Bootstrap<'t>, findings: &mut Findings
             at += 1 + usize::from(takes_value && has_value);
         }
     }
+}
+
+/// Whether it is `--option=value`, for an option of the script.
+fn is_own_option(word: Text) -> bool {
+    word.as_str().split_once('=').is_some_and(|(name, _)| BOOTSTRAP_OPTIONS.contains(&name))
+}
+
+/// The option that lacks only its first word, or else the one with a slip in it.
+fn meant_option(name: &str) -> Option<&'static str> {
+    let tail = name.strip_prefix('-').filter(|tail| tail.matches('-').count() > 1);
+    let longer = |tail| BOOTSTRAP_OPTIONS.into_iter().find(|option| option.ends_with(tail));
+    // `--cluster-cidr` is close to `--cluster-id`, but is no misspelling of it.
+    let keeps_words = |option: &&str| {
+        let is_alike = |(own, its): (&str, &str)| strsim::osa_distance(own, its) < its.len().max(2);
+        name.matches('-').count() != option.matches('-').count()
+            || name.to_lowercase().split('-').zip(option.split('-')).all(is_alike)
+    };
+    tail.and_then(longer).or_else(|| closest(name, BOOTSTRAP_OPTIONS).filter(keeps_words))
 }
 
 fn fate(is_name: bool) -> &'static str {
@@ -140,7 +156,7 @@ fn report_unquoted(value: Text, lost: &[Text], is_name: bool, findings: &mut Fin
         .filter(|(start, end)| start.scalar == end.scalar && start.offset < end.offset);
     let is_written_bare = scalars.is_some_and(|(start, end)| {
         let written = start.scalar.as_str().unwrap_or_default();
-        !written[start.offset.saturating_sub(1)..end.offset].contains(['"', '\'', '\\', '\n'])
+        !written[start.offset.saturating_sub(1)..end.offset].contains(['"', '\'', '\\', '\n', '$'])
             && written[..start.offset].trim_end().ends_with(EXTRA_ARGS)
     });
     let fix = (is_written_bare && lost.iter().all(is_bare) && !is_name).then(|| {
@@ -158,17 +174,19 @@ fn report_unquoted(value: Text, lost: &[Text], is_name: bool, findings: &mut Fin
         .fix(fix);
 }
 
-fn report_stray(pool: Pool, word: Text, is_name: bool, findings: &mut Findings) {
+fn report_stray(pool: Pool, call: &Bootstrap, word: Text, is_name: bool, findings: &mut Findings) {
     let flag = word.split_once('=').map_or(word, |(flag, _)| flag);
     let (name, fate) = (flag.as_str(), fate(is_name));
+    // Once mended, it would override the one that works, or be overridden by it.
+    let is_new = |option: &&str| call.option(option).is_none();
     if BOOTSTRAP_OPTIONS.contains(&name) {
         findings
             .report(flag, format!("`bootstrap.sh` does not understand `{name}=...`, so it {fate}"))
             .help(format!("write `{name} VALUE`, with a space"))
-            .fix(
+            .fix(is_new(&name).then(|| {
                 mend("replace the `=` by a space")
-                    .replace_text(word.slice(name.len()..name.len() + 1), " "),
-            );
+                    .replace_text(word.slice(name.len()..name.len() + 1), " ")
+            }));
     } else if KUBELET_FLAGS.contains(&name) {
         findings
             .report(
@@ -182,7 +200,7 @@ fn report_stray(pool: Pool, word: Text, is_name: bool, findings: &mut Findings) 
             .help("the script takes the cluster's name, and one word after each option; quote a value that has spaces")
             .severity(Severity::Warning);
     } else if pool.image().os != Some(Os::Ubuntu) {
-        let meant = closest(name, BOOTSTRAP_OPTIONS).filter(|_| flag.as_str() == word.as_str());
+        let meant = meant_option(name).filter(|_| flag.as_str() == word.as_str());
         // An image of one's own may have a script of its own.
         let is_certain = meant.is_some() || pool.image().os.is_some();
         findings
@@ -194,7 +212,11 @@ fn report_stray(pool: Pool, word: Text, is_name: bool, findings: &mut Findings) 
                 ),
             )
             .severity(if is_certain { Severity::Error } else { Severity::Warning })
-            .fix(meant.map(|meant| mend(format!("write `{meant}`")).replace_text(flag, meant)));
+            .fix(
+                meant
+                    .filter(is_new)
+                    .map(|meant| mend(format!("write `{meant}`")).replace_text(flag, meant)),
+            );
     }
 }
 

@@ -94,7 +94,7 @@ fn report_repeat<'t>(
         adds_nothing.then(|| remove_call(Fix::replacing_nodes(title), boot, call)).flatten()
     };
     draft.fix(removal(second, &firsts, "remove the second call").or_else(|| match firsts[..] {
-        [first] => removal(first, &[second], "remove the first call"),
+        [first] if !first.is_built_on => removal(first, &[second], "remove the first call"),
         _ => None,
     }));
 }

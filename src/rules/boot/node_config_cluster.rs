@@ -178,15 +178,19 @@ fn check_cidr(pool: Pool, findings: &mut Findings) {
     let place = field(&boot.node_configs, "cidr").and_then(|(config, _)| {
         Some(config.source(&config.get("spec.cluster")?.entry("cidr")?.key))
     });
-    let fix = services.and_then(|range| written_out(pool, range)).zip(place).map(|(range, key)| {
-        let rest =
-            &boot.text.as_str()[boot.text.range_of(key.as_str()).map_or(0, |key| key.start)..];
-        let line = boot
-            .text
-            .part(rest.split(['\n', '\r', ',', '}', '#']).next().unwrap_or(rest).trim_end());
-        Fix::replacing_nodes(format!("write {range}"))
-            .overwrite_text(line, &format!("{key}: {range}"))
-    });
+    let fix =
+        services.and_then(|range| written_out(pool, range)).zip(place).and_then(|(range, key)| {
+            let rest =
+                &boot.text.as_str()[boot.text.range_of(key.as_str()).map_or(0, |key| key.start)..];
+            let line = boot
+                .text
+                .part(rest.split(['\n', '\r', ',', '}', '#']).next().unwrap_or(rest).trim_end());
+            let fix = Fix::replacing_nodes(format!("write {range}"));
+            // A value on the next line would stay behind.
+            line.as_str()
+                .contains(cidr.as_str())
+                .then(|| fix.overwrite_text(line, &format!("{key}: {range}")))
+        });
     findings
         .report(place.unwrap_or(cidr), message)
         .label(label.0, label.1)

@@ -56,7 +56,10 @@ fn extent<'t>(statement: &Statement<'t>) -> (Text<'t>, &'static str) {
         && (rest.is_empty() || rest.starts_with('\n'));
     if has_own_line && !is_alone {
         let end = script.as_str().len() - rest.strip_prefix('\n').unwrap_or(rest).len();
-        (script.slice(before.len()..end), "")
+        // The delimiter of a `Fn::Join` cannot be taken out at one place.
+        let mut pieces = script.slice(range.end..end).pieces().filter(|(text, _)| !text.is_empty());
+        let is_joined = pieces.next_back().is_some_and(|(_, it)| matches!(it, Piece::Derived(_)));
+        (script.slice(before.len()..if is_joined { range.end } else { end }), "")
     } else {
         // `:` does nothing, and keeps the block or the line valid.
         (script.slice(range.clone()), ":")

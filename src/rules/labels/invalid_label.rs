@@ -43,14 +43,10 @@ fn check_user_data(pool: Pool, findings: &mut Findings) {
     let Some(boot) = pool.boot() else { return };
     // A hole may hold any number of further labels.
     for label in boot.node_labels().iter().filter(|label| label.key.known().is_some()) {
-        let key = label.key;
-        let Some(value) = label.value else {
-            findings
-                .report(key, format!("the label `{key}` has no `=`"))
-                .help(Reader::Kubelet.help("write `key=value`, with commas between labels"));
-            continue;
-        };
-        Reader::Kubelet.check("label key", key, Form::QualifiedName, findings);
-        Reader::Kubelet.check("label value", value, Form::LabelValue, findings);
+        Reader::Kubelet.check("label key", label.key, Form::QualifiedName, findings);
+        // Without a `=`, the kubelet gives the label an empty value.
+        if let Some(value) = label.value {
+            Reader::Kubelet.check("label value", value, Form::LabelValue, findings);
+        }
     }
 }

@@ -27,10 +27,15 @@ const KINDS: [&str; 4] = ["label", "taint", "resources", "autoscaling-options"];
 fn check(pool: Pool, findings: &mut Findings) {
     for (key, value) in own_tags(pool) {
         if let Some((wrong, right)) = misspelling(key) {
+            let corrected = |segment: Text<'_>| {
+                if segment.span() == wrong.span() { right.to_owned() } else { segment.to_string() }
+            };
+            let meant = key.split('/').map(corrected).collect::<Vec<_>>().join("/");
+            let is_taken = own_tags(pool).into_iter().any(|(other, _)| other.to_string() == meant);
             findings
                 .report(wrong, format!("the autoscaler reads `{right}` here, not `{wrong}`"))
                 .help(format!("it ignores this tag; write `{right}`"))
-                .fix(correction(wrong, right));
+                .fix((!is_taken).then(|| correction(wrong, right)));
         } else if let Some(hint) =
             key.strip_prefix(PREFIX).and_then(|k| k.strip_prefix(NODE_TEMPLATE))
             && hint.as_str().starts_with("taint/")

@@ -32,8 +32,7 @@ fn check(pool: Pool, findings: &mut Findings) {
         let fix = Fix::risky(
             format!("set `{KEY}`"),
             "every new instance in the subnet gets a public address",
-        )
-        .in_any_scenario();
+        );
         let fix =
             fix.set_unless_computed(subnet.resource.properties(), KEY, Fragment::literal(true));
         let message =

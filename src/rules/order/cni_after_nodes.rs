@@ -3,6 +3,7 @@ use crate::eks::{ADDON, Model, NODEGROUP};
 use crate::eval::Resource;
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
+use crate::syntax::Node;
 use crate::template::order::Order;
 use crate::template::refers_to;
 
@@ -70,7 +71,13 @@ fn not_waiting(addon: Resource, cluster: Resource, groups: &[Resource]) -> Optio
     let needs_cluster = cluster.declaration.stack == addon.declaration.stack
         && !refers_to(addon.declaration.body(), cluster.name())
         && names.iter().all(|name| name.as_str() != Some(cluster.name()));
+    let condition =
+        |it: Resource| it.declaration.condition.and_then(Node::as_str).map(str::to_owned);
     let fix = match needs_cluster {
+        // `DependsOn` may not name a resource that its condition leaves out.
+        true if condition(cluster).is_some() && condition(cluster) != condition(addon) => {
+            return None;
+        }
         true => fix.replace_node(first, Fragment::text(cluster.name())),
         false if direct.len() == names.len() => {
             return Some(fix.remove(addon.attribute("DependsOn")));

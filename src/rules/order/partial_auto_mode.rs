@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
 `KubernetesNetworkConfig.ElasticLoadBalancing.Enabled` have to be all true or all false, and a
 missing one is false. Built-in `NodePools` also need a `NodeRoleArn`.
 
-Where compute is on, the fix turns the other two on.",
+Where compute is on, the fix gives the other two its value.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/automode.html",
     checks: &[Check::Cluster(check_switches), Check::Cluster(check_node_role)],
 };
@@ -33,8 +33,10 @@ fn check_switches(cluster: Cluster, findings: &mut Findings) {
     };
     let (on, off) = (set_to(true), set_to(false));
     let Some(&first) = on.first().filter(|_| !off.is_empty()) else { return };
+    // A copy follows the parameter or condition that decides on compute.
+    let state = cluster.get(COMPUTE).written().map_or(Fragment::literal(true), Fragment::copy);
     let turn_on = |fix: Fix, path: &&str| {
-        fix.set_unless_computed(cluster.resource.properties(), path, Fragment::literal(true))
+        fix.set_unless_computed(cluster.resource.properties(), path, state.clone())
     };
     let fix =
         Fix::risky("turn on all of Auto Mode", "EKS takes over block storage and load balancing");

@@ -1,12 +1,12 @@
 //! What only a comparison with an earlier revision shows. These run under `check --base`.
 
 mod authentication_mode;
-mod cluster;
-mod launch;
-mod node_group;
+pub(crate) mod cluster;
+pub(crate) mod launch;
+pub(crate) mod node_group;
 mod replacement;
-mod rollout;
-mod version;
+pub(crate) mod rollout;
+pub(crate) mod version;
 
 use super::Family;
 

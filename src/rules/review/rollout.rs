@@ -12,7 +12,7 @@ pub static ROLLED: Rule = Rule {
 A managed node group replaces its nodes when its `Version` or `ReleaseVersion` changes, or the
 version of its launch template. With `LatestVersionNumber`, any edit to the launch template does
 that, even to a comment in the user data. An Auto Scaling group does so only under an
-`UpdatePolicy`, and does not drain the nodes first.
+`UpdatePolicy`, also for other subnets, and does not drain the nodes first.
 
 That is how nodes are upgraded, so this is a note. Unlike other notes, it is always shown.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/managed-node-update-behavior.html",
@@ -60,8 +60,9 @@ fn rolled(change: &Change, findings: &mut Findings) {
     } else {
         return;
     };
-    let version = version_change(transition).map(|change| (change.after, change.to_string()));
-    if let Some((at, cause)) = version.or_else(|| new_version(transition)) {
+    let own = version_change(transition).or_else(|| transition.difference("VPCZoneIdentifier"));
+    let own = own.map(|change| (change.after, change.to_string()));
+    if let Some((at, cause)) = own.or_else(|| new_version(transition)) {
         let name = change.name;
         findings.report(at, format!("{cause}, so the nodes of `{name}` will be rolled")).help(help);
     }

@@ -16,10 +16,19 @@ cloud-init skips user data that starts with nothing it knows, so commands withou
 A MIME part of type `text/x-shellscript` runs without one on Amazon Linux 2. On Amazon Linux 2023 it
 fails with `Exec format error`, as it does when a blank line or spaces come before the `#!`.
 
-The unsafe fix adds `#!/bin/bash`, or removes what stands before it.",
+The unsafe fix adds `#!/bin/bash`, or puts the script's own `#!` line first.",
     source: CLOUD_INIT_URL,
     checks: &[Check::Pool(check)],
 };
+
+/// The `#!` or `#cloud-config` line, with its line break, if only comments stand above it.
+fn marker_among_comments(script: Text) -> Option<Text> {
+    let lines = script.as_str().split_inclusive('\n');
+    let mut comments =
+        lines.take_while(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+    let is_marker = |line: &&str| line.trim().starts_with("#!/") || line.trim() == "#cloud-config";
+    comments.find(is_marker).filter(|line| !line.contains(HOLE)).map(|line| script.part(line))
+}
 
 fn check(pool: Pool, findings: &mut Findings) {
     let Some(boot) = pool.boot().filter(|boot| boot.encoding != Encoding::Missing) else { return };
@@ -30,7 +39,16 @@ fn check(pool: Pool, findings: &mut Findings) {
                 .iter()
                 .filter(is_script)
                 .map(|part| part.body)
-                .filter(|body| Content::of(body.as_str()) != Content::NodeConfig)
+                // cloud-init goes by such a part's first line, and a NodeConfig is another finding.
+                .filter(|body| {
+                    !matches!(
+                        Content::of(body.as_str()),
+                        Content::NodeConfig
+                            | Content::CloudConfig
+                            | Content::Boothook
+                            | Content::Directive
+                    )
+                })
                 .collect()
         }
         (None, Some(Content::Script | Content::Unmarked)) => vec![boot.text],
@@ -45,8 +63,8 @@ fn check(pool: Pool, findings: &mut Findings) {
         let os = pool.image().os;
         let is_lone = boot.mime().is_none();
         let first = script.first_line();
-        let (message, fix) = match first.as_str().starts_with("#!") {
-            true => {
+        let (message, fix) = match marker_among_comments(script) {
+            _ if first.as_str().starts_with("#!") => {
                 let before =
                     script.slice(0..script.as_str().len() - script.as_str().trim_start().len());
                 (
@@ -54,7 +72,13 @@ fn check(pool: Pool, findings: &mut Findings) {
                     Fix::replacing_nodes("start with the `#!` line").overwrite_text(before, ""),
                 )
             }
-            false => (
+            Some(line) => (
+                "this comment comes before the line that says how to run the script",
+                Fix::replacing_nodes(format!("start with `{}`", line.trim()))
+                    .prepend_text(script, line.as_str().trim_start())
+                    .overwrite_text(line, ""),
+            ),
+            None => (
                 "this script has no `#!` line",
                 Fix::replacing_nodes("add `#!/bin/bash`").prepend_text(script, "#!/bin/bash\n"),
             ),

@@ -22,14 +22,19 @@ The unsafe fix corrects a `--resource` that names nothing which waits.",
 
 /// The setting that makes CloudFormation wait, and whether it does so at creation.
 fn awaited(resource: Resource) -> Option<(Value, bool)> {
-    let at_creation = resource.attribute("CreationPolicy").get("ResourceSignal");
-    let launches_none = || at_creation.get("Count").integer() == Some(0);
-    if at_creation.is_map() && !launches_none() {
+    let needs_none =
+        |policy: Value| policy.get("MinSuccessfulInstancesPercent").integer() == Some(0);
+    let creation = resource.attribute("CreationPolicy");
+    let at_creation = creation.get("ResourceSignal");
+    if at_creation.is_map()
+        && at_creation.get("Count").integer() != Some(0)
+        && !needs_none(creation.get("AutoScalingCreationPolicy"))
+    {
         return Some((at_creation, true));
     }
-    let on_update =
-        resource.attribute("UpdatePolicy").at("AutoScalingRollingUpdate.WaitOnResourceSignals");
-    (on_update.boolean() == Some(true)).then_some((on_update, false))
+    let update = resource.attribute("UpdatePolicy").get("AutoScalingRollingUpdate");
+    let on_update = update.get("WaitOnResourceSignals");
+    (on_update.boolean() == Some(true) && !needs_none(update)).then_some((on_update, false))
 }
 
 fn check(pool: Pool, findings: &mut Findings) {
@@ -78,15 +83,15 @@ fn check(pool: Pool, findings: &mut Findings) {
     if boot.is_opaque || may_signal_otherwise(&boot, calls.len()) {
         return;
     }
-    let stray: Option<Text> = calls.iter().find_map(|call| call.option(&["--resource"]));
+    let stray = calls.iter().find_map(|call| Some((*call, call.option(&["--resource"])?)));
     let draft = match stray {
-        Some(other) => {
+        Some((call, other)) => {
             let waits = pool.resource.scope().resource(other.as_str()).is_some_and(|other| awaited(pool.model.scenario.resource(other)).is_some());
             findings
                 .report(other, format!("the nodes signal `{other}`, but it is `{name}` that waits for them"))
                 .label(policy.site(), "awaited here")
                 .help(format!("{timeout}; write `--resource {name}`"))
-                .fix((!waits && !launch.is_shared()).then(|| Fix::replacing_nodes(format!("signal `{name}`")).replace_text(other, name)))
+                .fix((!waits && !launch.is_shared() && is_own_word(call, other)).then(|| Fix::replacing_nodes(format!("signal `{name}`")).replace_text(other, name)))
         }
         None => findings
             .report(policy.site(), format!("`{name}` waits for a signal that its nodes never send"))
@@ -96,7 +101,15 @@ fn check(pool: Pool, findings: &mut Findings) {
     draft.severity(severity);
 }
 
-/// By a trap, a service, PowerShell, a Bottlerocket container or the AWS CLI.
+/// Whether the name is meant for this stack, and stands in no variable that others may use.
+fn is_own_word(call: &Invocation, name: Text) -> bool {
+    let is_own_stack =
+        |stack: Text| matches!(stack.as_hole(), Some(Hole::Pseudo(_) | Hole::OfStack(..)));
+    call.source.as_str().contains(name.as_str())
+        && call.option(&["--stack"]).is_none_or(is_own_stack)
+}
+
+/// By a program of the image's own, a trap, a service, PowerShell, a Bottlerocket container or the AWS CLI.
 fn may_signal_otherwise(boot: &Boot, calls: usize) -> bool {
     let texts = boot.files().map(|(_, content)| content).chain([boot.text]);
     let lines: Vec<&str> = texts
@@ -104,7 +117,13 @@ fn may_signal_otherwise(boot: &Boot, calls: usize) -> bool {
         .filter(|line| !line.trim_start().starts_with('#'))
         .collect();
     let count = |word: &str| lines.iter().filter(|line| line.contains(word)).count();
+    let is_signaller = |program: &str| {
+        program.contains("signal")
+            && !program.contains("cfn-signal")
+            && !program.contains(['=', '('])
+    };
     count("cfn-signal") > calls
+        || lines.iter().filter_map(|line| line.split_whitespace().next()).any(is_signaller)
         || ["signal-resource", "Send-CFNResourceSignal", "-containers"]
             .iter()
             .any(|word| count(word) > 0)

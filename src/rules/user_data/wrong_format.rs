@@ -42,11 +42,15 @@ fn check(pool: Pool, findings: &mut Findings) {
         Some(_) => "a script",
     };
     let is_for_linux = !matches!(content, Some(Content::Toml | Content::Windows));
+    // Text that is no script may be TOML that starts unusually, or that has only comments.
+    let may_be_toml = || {
+        let is_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
+        boot.text.as_str().contains('=') || boot.text.as_str().lines().all(is_comment)
+    };
     let (problem, advice) = match image.os {
-        // Text that is no script may be TOML that starts unusually.
         Some(Os::Bottlerocket)
             if content != Some(Content::Toml)
-                && (content != Some(Content::Unmarked) || !boot.text.as_str().contains('=')) =>
+                && (content != Some(Content::Unmarked) || !may_be_toml()) =>
         {
             (
                 "Bottlerocket takes TOML",

@@ -1,7 +1,7 @@
 //! The arguments of a call of `bootstrap.sh`, as text for a `Fn::Sub`.
 
 use crate::edit::Fragment;
-use crate::eval::{Cursor, Hole, Text};
+use crate::eval::{Cursor, HOLE, Hole, Text};
 use crate::syntax::Node;
 use crate::template::{Parameter, SubPart, Template, sub_parts};
 use crate::upgrade::rewrite::Obstacle;
@@ -118,7 +118,13 @@ pub(super) fn kubelet_flags<'t>(
             _ if !name.as_str().starts_with('-') && name.as_hole().is_none() => {
                 Err(Obstacle::at(name, format!("`{name}` is no flag of the kubelet")))
             }
-            Some(value) => Ok(format!("{}={}", spell(name)?, spell(value)?)),
+            Some(value) => {
+                // After a switch, a parameter that stands apart may hold further flags.
+                let after = all.range_of(name.as_str()).and_then(|it| all.as_str().get(it.end..));
+                let is_apart = after.is_some_and(|after| !after.starts_with('='));
+                let gap = if is_apart && value.as_str().starts_with(HOLE) { ' ' } else { '=' };
+                Ok(format!("{}{gap}{}", spell(name)?, spell(value)?))
+            }
             None => spell(name),
         });
     flags.collect()

@@ -22,17 +22,50 @@ const CHANGED: [(&str, &str); 6] = [
     ),
 ];
 
-pub(super) fn review(pool: Pool, boot: &Boot, rewrite: &mut Rewrite) -> Result<(), Obstacle> {
-    let commands: Vec<Text> = (boot.text.split('\n').map(Text::trim))
-        .filter(|line| !line.is_empty() && !line.as_str().starts_with('#'))
-        .collect();
+/// What people set for a managed node group, whose call of `bootstrap.sh` is out of their reach.
+const VARIABLES: [&str; 3] = ["KUBELET_EXTRA_ARGS", "USE_MAX_PODS", "/etc/profile.d/bootstrap.sh"];
+
+fn commands_in(script: Text) -> Vec<Text> {
+    let lines = script.split('\n').map(Text::trim);
+    lines.filter(|line| !line.is_empty() && !line.as_str().starts_with('#')).collect()
+}
+
+/// As they are written in the metadata of each resource that it is called for.
+fn commands_of_cfn_init<'t>(pool: Pool<'t>, boot: &Boot) -> Vec<Text<'t>> {
+    let mut commands = Vec::new();
+    let names = boot.calls_of("cfn-init").filter_map(|call| call.option(&["--resource", "-r"]));
+    let resources = names.filter_map(|name| pool.resource.scope().resource(name.as_str()));
+    for init in
+        resources.filter_map(|it| it.body().get("Metadata")?.get("AWS::CloudFormation::Init"))
+    {
+        init.walk(&mut |node| commands.extend(commands_in(Text::written(node))));
+    }
+    commands
+}
+
+pub(super) fn review<'t>(
+    pool: Pool<'t>,
+    boot: &Boot<'t>,
+    rewrite: &mut Rewrite,
+) -> Result<(), Obstacle> {
+    let commands = commands_in(boot.text);
     let mut mentions =
         commands.iter().filter(|line| line.as_str().contains("/etc/eks/bootstrap.sh"));
     if let Some(line) = mentions.nth(boot.bootstraps.len()) {
         return Err(Obstacle::at(*line, "its user data edits or reads `bootstrap.sh`"));
     }
+    let sets_variable = |line: &&Text| VARIABLES.iter().any(|name| line.as_str().contains(name));
+    if let Some(line) = commands.iter().find(sets_variable).filter(|_| boot.bootstraps.is_empty()) {
+        return Err(Obstacle::at(
+            *line,
+            "its user data sets variables for the `bootstrap.sh` that EKS calls",
+        ));
+    }
+    let in_metadata = commands_of_cfn_init(pool, boot);
     for (word, change) in CHANGED {
-        if let Some(line) = commands.iter().find(|line| line.as_str().contains(word)) {
+        if let Some(line) =
+            commands.iter().chain(&in_metadata).find(|line| line.as_str().contains(word))
+        {
             rewrite.remark(Topic::ByHand, *line, change);
         }
     }
@@ -43,6 +76,11 @@ pub(super) fn review(pool: Pool, boot: &Boot, rewrite: &mut Rewrite) -> Result<(
             pool.resource.name()
         );
         rewrite.remark(Topic::ByHand, signal.place(), text);
+    }
+    if !call.callers.is_empty() {
+        let text = "this ran `bootstrap.sh`, which started the kubelet; now it starts when all commands \
+                    have ended, so none may wait for it, restart it or reboot";
+        rewrite.remark(Topic::ByHand, call.outermost().first_line(), text);
     }
     let range = |text: Text| boot.text.range_of(text.as_str());
     let is_signal = |at| {

@@ -80,6 +80,15 @@ fn rewrite<'t>(
     let speller =
         Speller { template: pool.model.template, host: host.filter(|it| is_sub(launch, it)) };
     let mut arguments = Arguments::of(call)?;
+    // `bootstrap.sh` works out what is given as empty, and nodeadm does not.
+    let defaults = with_defaults.bootstraps.iter().flat_map(|call| &call.options);
+    let mut empty = defaults
+        .filter(|it| it.value.is_some_and(Text::is_empty) && it.name.as_str() != EXTRA_ARGS);
+    if let Some(option) = empty.find(|it| spelled(&arguments).contains_key(it.name.as_str())) {
+        let reason =
+            format!("`{}` is empty by default, which a NodeConfig cannot say", option.name);
+        return Err(Obstacle::at(option.name, reason));
+    }
     let mut passed_flags = None;
     if let Some((parameter, word)) = arguments.free_form {
         let own = spelled(&arguments);

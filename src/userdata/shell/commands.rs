@@ -31,10 +31,12 @@ impl<'t> Machine<'_, 't> {
             }
             Some(keyword @ ("export" | "declare" | "typeset" | "local" | "readonly")) => {
                 let exports = keyword == "export" || words.iter().any(|word| word.as_str() == "-x");
+                let is_local = !matches!(keyword, "export" | "readonly")
+                    && words.iter().all(|word| word.as_str() != "-g");
                 for word in words[1..].iter().filter(|word| !word.as_str().starts_with('-')) {
-                    if let Some(name) =
-                        self.assign(*word, &mut state, &mut expansion).filter(|_| exports)
-                    {
+                    let name = self.assign(*word, &mut state, &mut expansion);
+                    self.frame.locals.extend(name.filter(|_| is_local));
+                    if let Some(name) = name.filter(|_| exports) {
                         state.export(name);
                     }
                 }
@@ -74,7 +76,7 @@ impl<'t> Machine<'_, 't> {
         if let Some(output) = &command.output {
             let path = self.expand_one(self.text(&output.path), Context::Single, &state);
             let content = self.pipe.output.take();
-            self.write(path, content, output.appends);
+            self.write(path, content, output.appends, &state);
         }
         let mut after = Vec::new();
         for state in self.substitute(&expansion, state) {
@@ -116,7 +118,7 @@ impl<'t> Machine<'_, 't> {
         Some(name)
     }
 
-    fn concatenated(&self, texts: impl IntoIterator<Item = Text<'t>>) -> Text<'t> {
+    pub(super) fn concatenated(&self, texts: impl IntoIterator<Item = Text<'t>>) -> Text<'t> {
         let mut builder = TextBuilder::default();
         texts.into_iter().for_each(|text| builder.push(text));
         self.scenario.join(&mut builder, || self.frame.script.span())
@@ -129,8 +131,9 @@ impl<'t> Machine<'_, 't> {
         self.concatenated(words.iter().flat_map(|word| [*word, separator]))
     }
 
-    /// Runs those `$(...)` that could matter; the rest are only unknown values.
-    fn substitute(&mut self, expansion: &Expansion<'t>, state: State<'t>) -> States<'t> {
+    /// Carries out what expanding did on the side. Only those `$(...)` run that could matter.
+    fn substitute(&mut self, expansion: &Expansion<'t>, mut state: State<'t>) -> States<'t> {
+        expansion.assigned.iter().for_each(|name| state.assign(name, None));
         let matters = |script: &&Text| {
             ["bootstrap", "cfn-", "nodeadm"].iter().any(|name| script.as_str().contains(name))
         };
@@ -169,16 +172,5 @@ impl<'t> Machine<'_, 't> {
             ("cat", options) if options == call.arguments.len() => self.pipe.input,
             _ => None,
         }
-    }
-
-    pub(super) fn write(&mut self, path: Text<'t>, content: Option<Text<'t>>, appends: bool) {
-        let content = match (content, self.boot.file(path.as_str()).filter(|_| appends)) {
-            // Appending over and over would copy the file each time.
-            (Some(new), Some(old)) => {
-                old.filter(|old| old.as_str().len() < 4096).map(|old| self.concatenated([old, new]))
-            }
-            (content, _) => content,
-        };
-        self.boot.write(path, content);
     }
 }

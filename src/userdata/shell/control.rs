@@ -10,7 +10,8 @@ use super::{Machine, Site, State, Statement, States, Status};
 use crate::eval::Text;
 
 /// A test that mentions one of these after a bootstrap asks whether it worked.
-const PROBES: [&str; 4] = ["kubelet", "kubeconfig", "kubernetes", "bootstrap"];
+const PROBES: [&str; 6] =
+    ["kubelet", "kubeconfig", "kubectl", "kubernetes", "bootstrap", "healthz"];
 
 impl<'t> Machine<'_, 't> {
     /// The paths on which a script succeeds, and those on which it fails.

@@ -46,6 +46,8 @@ pub(super) struct Expansion<'t> {
     pub unset: Vec<Text<'t>>,
     /// The scripts inside `$(...)` and backquotes.
     pub substitutions: Vec<Text<'t>>,
+    /// Each variable that a `${NAME:=value}` sets.
+    pub assigned: Vec<&'t str>,
     current: TextBuilder<'t>,
 }
 
@@ -186,6 +188,8 @@ impl<'t> Machine<'_, 't> {
     ) -> Option<Text<'t>> {
         let body = &dollar.as_str()[1..];
         let body = body.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(body);
+        // A pipeline that starts with a bootstrap is given the status of that.
+        let body = if body == "PIPESTATUS[0]" && state.status_of.is_some() { "?" } else { body };
         let (name, operator) = body.split_at(if body == "?" { 1 } else { name_length(body) });
         let nothing = dollar.slice(0..0);
         let value = match (name, name.parse::<usize>()) {
@@ -207,6 +211,9 @@ impl<'t> Machine<'_, 't> {
                 None => None,
             },
         };
+        if operator.starts_with(":=") || operator.starts_with('=') {
+            into.assigned.push(name);
+        }
         match (value, operator.strip_prefix(":-")) {
             (Some(value), _) if operator.is_empty() => Some(value),
             (None, _) if operator.is_empty() => {
@@ -214,8 +221,10 @@ impl<'t> Machine<'_, 't> {
                 Some(nothing)
             }
             (Some(value), Some(_)) if !value.is_empty() => value.known().map(|_| value),
-            (_, Some(default)) if !default.contains("${") => {
-                Some(self.expand_one(dollar.part(default), Context::Single, state))
+            (empty, Some(default)) if !default.contains("${") => {
+                let default = self.expand_one(dollar.part(default), Context::Single, state);
+                // The empty value stays, to show which parameter could take the default's place.
+                Some(self.concatenated(empty.into_iter().chain([default])))
             }
             _ => None,
         }

@@ -4,10 +4,11 @@ use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Node;
 use super::budget::Spent;
+use super::files::History;
 use super::state::{Process, merge};
 use super::{ScriptCache, Site, State, States};
 use crate::eval::{Scenario, Text};
@@ -19,6 +20,9 @@ pub struct Machine<'m, 't> {
     pub(super) scripts: &'m ScriptCache<'t>,
     pub(super) frame: Frame<'t>,
     pub(super) functions: FxHashMap<&'t str, (Text<'t>, Rc<Node>)>,
+    pub(super) histories: FxHashMap<&'t str, History>,
+    /// The names of the files that were made executable.
+    pub(super) installed: FxHashSet<&'t str>,
     /// The commands by way of which the current code runs: functions, scripts and cfn-init.
     pub callers: Vec<Text<'t>>,
     /// What would have to go for the current command to go.
@@ -35,6 +39,14 @@ pub struct Machine<'m, 't> {
 pub(super) struct Frame<'t> {
     pub script: Text<'t>,
     pub arguments: Vec<Text<'t>>,
+    /// The variables that get their old values back when a function returns.
+    pub locals: Vec<&'t str>,
+}
+
+impl<'t> Frame<'t> {
+    pub fn new(script: Text<'t>, arguments: &[Text<'t>]) -> Self {
+        Self { script, arguments: arguments.to_vec(), locals: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,11 +72,13 @@ impl<'m, 't> Machine<'m, 't> {
         boot: &'m mut Boot<'t>,
     ) -> Self {
         Self {
-            frame: Frame { script: boot.text, arguments: Vec::new() },
+            frame: Frame::new(boot.text, &[]),
             scenario,
             boot,
             scripts,
             functions: FxHashMap::default(),
+            histories: FxHashMap::default(),
+            installed: FxHashSet::default(),
             callers: Vec::new(),
             site: None,
             testing: 0,
@@ -134,7 +148,7 @@ impl<'m, 't> Machine<'m, 't> {
         }
         self.boot.is_opaque |= parsed.has_gaps;
         self.boot.has_gaps |= parsed.has_gaps;
-        let outer = mem::replace(&mut self.frame, Frame { script, arguments: arguments.to_vec() });
+        let outer = mem::replace(&mut self.frame, Frame::new(script, arguments));
         let after = match &parsed.body[..] {
             // The command that runs a one-statement script stands and falls with that statement.
             [only] if self.site.as_ref().is_some_and(|site| site.encloses(script)) => {

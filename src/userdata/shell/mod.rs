@@ -2,9 +2,11 @@
 
 mod ast;
 mod budget;
+mod claim;
 mod commands;
 mod control;
 mod expand;
+mod files;
 mod invocation;
 mod machine;
 mod parse;

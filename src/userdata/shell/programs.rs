@@ -2,11 +2,12 @@
 
 use std::mem;
 
+use super::ast::Node;
 use super::expand::name_length;
 use super::machine::Frame;
 use super::state::{Attempts, Process};
 use super::{Invocation, Machine, State, States, Status};
-use crate::eval::{HOLE, Limit, Text};
+use crate::eval::{HOLE, Hole, Limit, Text};
 use crate::userdata::{BOOTSTRAP_SCRIPT, Bootstrap};
 
 const SHELLS: [&str; 4] = ["bash", "sh", "dash", "zsh"];
@@ -42,14 +43,7 @@ impl<'t> Machine<'_, 't> {
         let arguments = &call.arguments[..];
         if let Some((script, body)) = self.functions.get(call.program.as_str()).cloned() {
             return self.called_from(call, state, |machine, state| {
-                let frame = mem::replace(
-                    &mut machine.frame,
-                    Frame { script, arguments: arguments.to_vec() },
-                );
-                let returned = mem::take(&mut machine.left.by_return);
-                let after = machine.without_site(|machine| machine.node(&body, vec![state]));
-                machine.frame = frame;
-                [after, mem::replace(&mut machine.left.by_return, returned)].concat()
+                machine.function(Frame::new(script, arguments), &body, state)
             });
         }
         let status = match call.name() {
@@ -75,7 +69,26 @@ impl<'t> Machine<'_, 't> {
                 return self
                     .called_from(call, state, |machine, state| machine.cfn_init(call, state));
             }
-            "set" => set_options(arguments, &mut state.process),
+            "set" => {
+                let end = arguments.iter().position(|word| word.as_str() == "--");
+                if end.is_some() {
+                    // They are not kept for each path, so `$1` to `$9` are unknown from here on.
+                    let unknown = self.scenario.hole(Hole::Other, call.source.span());
+                    self.frame.arguments = vec![unknown; 9];
+                }
+                set_options(&arguments[..end.unwrap_or(arguments.len())], &mut state.process)
+            }
+            "printf"
+                if let [flag, name, ..] = arguments
+                    && flag.as_str() == "-v" =>
+            {
+                state.assign(name.as_str(), None);
+                Status::Success
+            }
+            // For a bootstrap in the background, most likely.
+            "wait" if !arguments.is_empty() && state.attempts != Attempts::None => {
+                Status::of(state.bootstrapped_by.is_some())
+            }
             "cd" => {
                 state.assign("PWD", arguments.first().copied());
                 Status::Success
@@ -100,12 +113,25 @@ impl<'t> Machine<'_, 't> {
                 let input = self.pipe.input.filter(|_| name == "tee");
                 arguments[call.leading_options(&[])..]
                     .iter()
-                    .for_each(|path| self.write(*path, input, appends));
+                    .for_each(|path| self.write(*path, input, appends, &state));
                 Status::Unknown
             }
             _ => return self.run_file(Some(call.clone()), false, state),
         };
         vec![state.with_status(status)]
+    }
+
+    fn function(&mut self, frame: Frame<'t>, body: &Node, state: State<'t>) -> States<'t> {
+        let (outer, variables) =
+            (mem::replace(&mut self.frame, frame), state.process.variables.clone());
+        let returned = mem::take(&mut self.left.by_return);
+        let mut after = self.without_site(|machine| machine.node(body, vec![state]));
+        after.extend(mem::replace(&mut self.left.by_return, returned));
+        for name in mem::replace(&mut self.frame, outer).locals {
+            let value = variables.get(name).and_then(|variable| variable.value);
+            after.iter_mut().for_each(|state| state.assign(name, value));
+        }
+        after
     }
 
     fn called_from(
@@ -209,8 +235,10 @@ impl<'t> Machine<'_, 't> {
             (None, _) => self.pipe.input,
         };
         let Some(script) = script else { return self.unseen(state) };
+        // After `-c` come the script and its `$0`.
+        let first = options + if flag('c').is_some() { 2 } else { 0 };
         let (arguments, stops) =
-            (call.arguments.get(options + 2..).unwrap_or_default(), flag('e').is_some());
+            (call.arguments.get(first..).unwrap_or_default(), flag('e').is_some());
         self.called_from(call, state, |machine, state| {
             machine.spawn(script, arguments, vec![state], |state| {
                 state.process.stops_on_error |= stops
@@ -238,10 +266,15 @@ impl<'t> Machine<'_, 't> {
             || name.ends_with(".sh")
             || name.contains(HOLE)
             || self.boot.file(path).is_some()
+            || self.installed.contains(name)
         {
             return self.run_script(&call, is_sourced, state);
         }
         self.boot.is_opaque |= RUNNERS.contains(&name);
+        self.note_effects(&call);
+        if let Attempts::Only(id) = state.attempts {
+            self.boot.bootstraps[id].is_built_on |= call.source.as_str().contains("kube");
+        }
         let status =
             if self.testing > 0 { Status::of_command(call.source) } else { Status::Unknown };
         vec![state.with_status(status)]
@@ -271,6 +304,8 @@ impl<'t> Machine<'_, 't> {
         }
         match self.boot.file(&path).flatten() {
             Some(script) if crate::userdata::is_shell(script) => {
+                state.process.is_tainted |=
+                    is_sourced && self.histories.get(&*path).is_some_and(|it| it.has_unseen_start);
                 self.called_from(call, state, |machine, state| {
                     machine.without_site(|machine| match is_sourced {
                         true => machine.source(script, &call.arguments, vec![state]),

@@ -1,7 +1,6 @@
 //! What is known on one path through boot.
 
-use std::rc::Rc;
-
+use super::claim::Claim;
 use super::variables::{Variable, Variables};
 use crate::eval::Text;
 
@@ -12,20 +11,6 @@ pub enum Status {
     Unknown,
     /// Success if the claim is true.
     Depends(Claim),
-}
-
-/// That some expression of the script has, or has not, some value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Claim {
-    pub subject: Rc<str>,
-    pub value: Rc<str>,
-    pub holds: bool,
-}
-
-impl Claim {
-    pub fn negated(&self) -> Self {
-        Self { holds: !self.holds, ..self.clone() }
-    }
 }
 
 /// Which calls of `bootstrap.sh` a path has made, successfully or not.
@@ -83,7 +68,7 @@ impl<'t> State<'t> {
     }
 
     pub fn assign(&mut self, name: &'t str, value: Option<Text<'t>>) {
-        self.facts.retain(|fact| !fact.subject.contains(name) && !fact.value.contains(name));
+        self.facts.retain(|fact| !fact.mentions(name));
         let is_exported =
             self.process.exports_all || self.variable(name).is_some_and(|v| v.is_exported);
         self.process.variables.set(name, Variable { value, is_exported });
@@ -100,14 +85,7 @@ impl<'t> State<'t> {
 
     /// Whether the claim is true, as far as earlier branches tell.
     pub fn knows(&self, claim: &Claim) -> Option<bool> {
-        self.facts.iter().filter(|fact| fact.subject == claim.subject).find_map(|fact| {
-            if fact.value == claim.value {
-                Some(fact.holds == claim.holds)
-            } else {
-                (fact.holds && !fact.value.contains('$') && !claim.value.contains('$'))
-                    .then_some(!claim.holds)
-            }
-        })
+        self.facts.iter().find_map(|fact| fact.decides(claim))
     }
 
     /// Paths stay apart only where they differ in how bootstrapping went.

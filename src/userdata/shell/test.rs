@@ -1,7 +1,7 @@
 //! What `[`, `[[`, `test` and `case` decide.
 
+use super::claim::{Claim, Property};
 use super::expand::Context;
-use super::state::Claim;
 use super::{Machine, State, Status};
 use crate::eval::Text;
 
@@ -13,12 +13,16 @@ fn normalized(word: Text) -> String {
 }
 
 impl Status {
-    fn of(holds: bool) -> Self {
+    pub(super) fn of(holds: bool) -> Self {
         if holds { Status::Success } else { Status::Failure }
     }
 
     fn depending_on(subject: String, value: &str) -> Self {
-        Status::Depends(Claim { subject: subject.into(), value: value.into(), holds: true })
+        Self::if_it(subject, Property::Matches(value.into()))
+    }
+
+    fn if_it(subject: String, property: Property) -> Self {
+        Status::Depends(Claim { subject: subject.into(), property, holds: true })
     }
 
     /// That of a command that cannot be foreseen, but is taken to give the same answer each time.
@@ -63,21 +67,22 @@ impl<'t> Machine<'_, 't> {
         let status = match (words, words.get(words.len().wrapping_sub(2)).map(|op| op.as_str())) {
             (&[word], _) | (&[_, word], Some("-n")) => is_empty(word).negated(),
             (&[_, word], Some("-z")) => is_empty(word),
-            (&[_, path], Some("-e" | "-f")) if self.boot.file(value(path).as_str()).is_some() => {
-                Status::Success
+            (&[_, path], Some("-e" | "-f"))
+                if let Some(status) = self.existence(value(path).as_str(), state) =>
+            {
+                status
             }
             (&[left, _, right], Some("=" | "==" | "-eq")) => self.matches(left, right, state),
             (&[left, _, right], Some("!=" | "-ne")) => self.matches(left, right, state).negated(),
             (&[left, _, right], Some(operator @ ("-gt" | "-lt" | "-ge" | "-le")))
-                if let (Ok(left), Ok(right)) =
-                    (value(left).as_str().parse::<i64>(), value(right).as_str().parse::<i64>()) =>
+                if let Ok(right) = value(right).as_str().parse::<i64>() =>
             {
-                Status::of(match operator {
-                    "-gt" => left > right,
-                    "-lt" => left < right,
-                    "-ge" => left >= right,
-                    _ => left <= right,
-                })
+                let bound = right.saturating_sub(matches!(operator, "-ge" | "-lt").into());
+                let exceeds = match value(left).as_str().parse::<i64>() {
+                    Ok(left) => Status::of(left > bound),
+                    Err(_) => Status::if_it(normalized(left), Property::Exceeds(bound)),
+                };
+                if matches!(operator, "-gt" | "-ge") { exceeds } else { exceeds.negated() }
             }
             _ => {
                 Status::depending_on(words.iter().map(|word| normalized(*word) + " ").collect(), "")
@@ -96,7 +101,7 @@ impl<'t> Machine<'_, 't> {
         match (known(subject), known(pattern)) {
             (_, Some("*")) => Status::Success,
             (_, Some(glob)) if glob.contains(['*', '?', '[']) => {
-                Status::depending_on(format!("{} matches {glob}", normalized(subject)), "")
+                Status::depending_on(normalized(subject), glob)
             }
             (Some(left), Some(right)) => Status::of(left == right),
             (None, Some(value)) => Status::depending_on(normalized(subject), value),
