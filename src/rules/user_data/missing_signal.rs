@@ -109,7 +109,7 @@ fn is_own_word(call: &Invocation, name: Text) -> bool {
         && call.option(&["--stack"]).is_none_or(is_own_stack)
 }
 
-/// By a program of the image's own, a trap, a service, PowerShell, a Bottlerocket container or the AWS CLI.
+/// By a trap, a service, PowerShell, a Bottlerocket container or the AWS CLI.
 fn may_signal_otherwise(boot: &Boot, calls: usize) -> bool {
     let texts = boot.files().map(|(_, content)| content).chain([boot.text]);
     let lines: Vec<&str> = texts
@@ -117,13 +117,7 @@ fn may_signal_otherwise(boot: &Boot, calls: usize) -> bool {
         .filter(|line| !line.trim_start().starts_with('#'))
         .collect();
     let count = |word: &str| lines.iter().filter(|line| line.contains(word)).count();
-    let is_signaller = |program: &str| {
-        program.contains("signal")
-            && !program.contains("cfn-signal")
-            && !program.contains(['=', '('])
-    };
     count("cfn-signal") > calls
-        || lines.iter().filter_map(|line| line.split_whitespace().next()).any(is_signaller)
         || ["signal-resource", "Send-CFNResourceSignal", "-containers"]
             .iter()
             .any(|word| count(word) > 0)

@@ -270,7 +270,9 @@ impl<'t> Machine<'_, 't> {
         {
             return self.run_script(&call, is_sourced, state);
         }
-        self.boot.is_opaque |= RUNNERS.contains(&name);
+        // An image of one's own may have programs for these jobs.
+        let is_helper = ["signal", "bootstrap"].iter().any(|job| name.contains(job));
+        self.boot.is_opaque |= is_helper || RUNNERS.contains(&name);
         self.note_effects(&call);
         if let Attempts::Only(id) = state.attempts {
             self.boot.bootstraps[id].is_built_on |= call.source.as_str().contains("kube");
