@@ -1,16 +1,20 @@
 //! Which resources may name a given one, found without evaluating all of a type each time.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Resource, Scenario};
 use crate::syntax::Node;
-use crate::template::{Call, Declaration, Function, Template};
+use crate::template::{Call, Declaration, Function, NESTING_TYPES, Template, for_each_reference};
 
-/// By the type and property of the referrers, and the type that they refer to.
 #[derive(Default)]
-pub(super) struct Referrers<'t>(RefCell<FxHashMap<(&'static str, &'static str, &'t str), Index>>);
+pub(super) struct Referrers<'t> {
+    /// By the type and property of the referrers, and the type that they refer to.
+    indexes: RefCell<FxHashMap<(&'static str, &'static str, &'t str), Index>>,
+    /// The stacks and names of what unseen nested stacks are given.
+    out_of_sight: OnceCell<FxHashSet<(usize, &'t str)>>,
+}
 
 /// Resources by their places in the template.
 #[derive(Default)]
@@ -21,6 +25,22 @@ struct Index {
 }
 
 impl<'t> Resource<'t> {
+    /// Whether a nested stack that cannot be seen is given it, and so may attach things to it.
+    pub fn is_passed_out_of_sight(self) -> bool {
+        let Scenario { template, referrers, .. } = self.scenario;
+        let passed = referrers.out_of_sight.get_or_init(|| {
+            let mut passed = FxHashSet::default();
+            let stacks = NESTING_TYPES.iter().flat_map(|(name, _)| template.resources_of(name));
+            for unseen in stacks.filter(|stack| stack.child.is_none()) {
+                for_each_reference(unseen.body(), &mut |name| {
+                    _ = passed.insert((unseen.stack, name))
+                });
+            }
+            passed
+        });
+        passed.contains(&(self.declaration.stack, self.name()))
+    }
+
     /// The resources of a type, in order and whether or not they exist, except
     /// those whose `property` plainly names other resources of this one's type.
     pub fn possible_referrers(
@@ -29,7 +49,7 @@ impl<'t> Resource<'t> {
         property: &'static str,
     ) -> impl Iterator<Item = Self> {
         let Scenario { template, referrers, .. } = self.scenario;
-        let (own_type, mut indexes) = (self.declaration.type_name, referrers.0.borrow_mut());
+        let (own_type, mut indexes) = (self.declaration.type_name, referrers.indexes.borrow_mut());
         let Index { by_target, unclear } = indexes
             .entry((type_name, property, own_type))
             .or_insert_with(|| Index::of(template, type_name, property, own_type));

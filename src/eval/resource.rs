@@ -1,6 +1,6 @@
 use super::{Scenario, Value};
 use crate::source::Span;
-use crate::template::{CDK_CLUSTER, Declaration, NESTING_TYPES, Scope, refers_to};
+use crate::template::{CDK_CLUSTER, Declaration, Scope};
 
 /// A resource in the current scenario.
 #[derive(Clone, Copy)]
@@ -40,16 +40,6 @@ impl<'t> Resource<'t> {
         let creator = self.scope().creator();
         creator.is_none_or(|creator| self.scenario.resource(creator).exists())
             && self.declaration.condition.is_none_or(|condition| self.scenario.holds(condition))
-    }
-
-    /// Whether a nested stack that cannot be seen is given it, and so may attach things to it.
-    pub fn is_passed_out_of_sight(self) -> bool {
-        let of_type = |(type_name, _)| self.scenario.template.resources_of(type_name);
-        NESTING_TYPES.into_iter().flat_map(of_type).any(|nested| {
-            nested.child.is_none()
-                && nested.stack == self.declaration.stack
-                && refers_to(nested.body(), self.name())
-        })
     }
 
     /// The names that its own stack has.

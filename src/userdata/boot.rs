@@ -10,8 +10,6 @@ use super::{
 use crate::eval::{HOLE, Hole, Scenario, Text, Value};
 use crate::source::Span;
 
-const DROP_INS: &str = "/etc/eks/nodeadm.d/";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     /// Under `Fn::Base64`, or else absent or unknown.
@@ -46,7 +44,7 @@ pub struct Boot<'t> {
     pub may_skip_bootstrap: bool,
     /// Those that nodeadm finds in the user data, in the order in which it merges them.
     pub node_configs: Vec<EmbeddedYaml<'t>>,
-    /// Those that scripts write to files which nodeadm reads.
+    /// Those that scripts write to files, except as input for `envsubst`.
     pub written_node_configs: Vec<EmbeddedYaml<'t>>,
     pub toml: Option<TomlSettings<'t>>,
     pub windows_bootstraps: Vec<WindowsBootstrap<'t>>,
@@ -125,12 +123,10 @@ impl<'t> Boot<'t> {
             .iter()
             .fold(states, |states, config| machine.run_commands(config, "runcmd", states));
         machine.finish(&states);
-        let is_read = |path: &str| {
-            let mut arguments = boot.calls_of("nodeadm").flat_map(|call| &call.arguments);
-            path.starts_with(DROP_INS) || arguments.any(|word| word.as_str().ends_with(path))
-        };
-        let written = boot.files().filter(|(path, content)| {
-            is_read(path) && Content::of(content.as_str()) == Content::NodeConfig
+        let is_template =
+            |content: &str| content.contains('$') && text.as_str().contains("envsubst");
+        let written = boot.files().filter(|(_, content)| {
+            Content::of(content.as_str()) == Content::NodeConfig && !is_template(content.as_str())
         });
         boot.written_node_configs =
             written.map(|(_, content)| EmbeddedYaml::parse(content)).collect();

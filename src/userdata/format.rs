@@ -53,7 +53,9 @@ impl Content {
             Content::CloudConfig
         } else if ["<powershell>", "<script>"].iter().any(|tag| text.contains(tag))
             && first.starts_with(['<', HOLE])
-            || first.starts_with("version:") && text.contains("tasks:")
+            || starts("<powershell>")
+            || (first.starts_with("version:") || first == "---" && text.contains("\nversion:"))
+                && text.contains("tasks:")
         {
             Content::Windows
         } else if is_toml(first) {

@@ -164,7 +164,7 @@ impl<'t> Mime<'t> {
             return Some(mime);
         }
         mime.boundary = top.boundary();
-        if top.header("MIME-Version").is_none()
+        if !has_version(text.as_str())
             && top.headers.as_str().lines().all(|line| !line.starts_with(HOLE))
         {
             mime.flaws.push(MimeFlaw::NoVersion(first));
@@ -280,4 +280,11 @@ pub(super) fn decoded<'t>(scenario: &'t Scenario<'t>, encoded: Text<'t>) -> Opti
         Ok(text) => Text::derived(scenario.arena, scenario.arena.alloc_str(&text), at),
         Err(_) => scenario.hole(Hole::Other, at),
     })
+}
+
+/// cloud-init looks for the header anywhere in the first 4 KB, be it that of a part.
+fn has_version(text: &str) -> bool {
+    const HEADER: &[u8] = b"mime-version:";
+    let start = &text.as_bytes()[..text.len().min(4096)];
+    start.windows(HEADER.len()).any(|word| word.eq_ignore_ascii_case(HEADER))
 }

@@ -60,15 +60,14 @@ pub(super) fn bootstraps(script: Text) -> Vec<WindowsBootstrap> {
         let ends_name =
             |end: usize| !lowered[end..].starts_with(|c: char| c.is_ascii_alphanumeric());
         let mentions = names.iter().flat_map(|name| lowered.match_indices(name.as_str()));
-        let Some(range) =
-            mentions.map(|(at, name)| at..at + name.len()).find(|range| ends_name(range.end))
+        let up_to = |start: usize| lowered[..start].trim_start_matches("<powershell>").trim_start();
+        let Some(range) = mentions
+            .map(|(at, name)| at..at + name.len())
+            .find(|range| ends_name(range.end) && !is_only_named_by(up_to(range.start)))
         else {
             continue;
         };
-        let before = lowered[..range.start].trim_start_matches("<powershell>").trim_start();
-        if is_only_named_by(before) {
-            continue;
-        }
+        let before = up_to(range.start);
         let is_called =
             before.contains('&') || before.contains("-file") || before.starts_with(". ");
         if let Some((target, _)) = before.split_once('=').filter(|_| !is_called) {
@@ -87,11 +86,14 @@ pub(super) fn bootstraps(script: Text) -> Vec<WindowsBootstrap> {
 
 /// Whether the start of a statement is a cmdlet, such as `Copy-Item`, that runs none of its arguments.
 fn is_only_named_by(start: &str) -> bool {
-    let command = start.rsplit([';', '{']).next().unwrap_or(start).trim_start_matches(['(', ' ']);
+    let command =
+        start.rsplit([';', '{', '|']).next().unwrap_or(start).trim_start_matches(['(', ' ']);
     command.split_once(' ').is_some_and(|(name, _)| {
         let is_cmdlet = name.contains('-') && name.chars().all(|c| c.is_alphabetic() || c == '-');
         matches!(name, "echo" | "write")
-            || is_cmdlet && name != "start-process" && !name.starts_with("invoke-")
+            || is_cmdlet
+                && !matches!(name, "start-process" | "start-job")
+                && !name.starts_with("invoke-")
     })
 }
 

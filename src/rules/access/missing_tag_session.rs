@@ -61,10 +61,13 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
     };
     // Other principals of a shared statement must not gain the action.
     let fix = match own {
-        Some(own) => fix.append(own.0, "Action", vec![Fragment::text(TAG_SESSION)]),
-        None => {
-            fix.append(role.trust_policy(), "Statement", vec![allowance(service, [TAG_SESSION])])
-        }
+        Some(own) => Some(fix.append(own.0, "Action", vec![Fragment::text(TAG_SESSION)])),
+        None if !statement.0.get("Condition").is_absent() => None,
+        None => Some(fix.append(
+            role.trust_policy(),
+            "Statement",
+            vec![allowance(service, [TAG_SESSION])],
+        )),
     };
     let name = role.resource.name();
     findings
@@ -75,5 +78,5 @@ fn check((assignment, role): (Assignment, Role), findings: &mut Findings) {
         .label(role.trust_policy().site(), "in this trust policy")
         .label(assignment.value.site(), assignment.label())
         .help(format!("{outcome}; add `{TAG_SESSION}` to the actions"))
-        .fix(fix.in_any_scenario());
+        .fix(fix.map(Fix::in_any_scenario));
 }

@@ -36,6 +36,7 @@ fn check(pool: Pool, findings: &mut Findings) {
     }
     if pool.is_bootstrapped_by_eks() != Some(false) {
         let is_unreadable = |line: &str| {
+            let line = line.split(" #").next().unwrap_or(line);
             !line.starts_with('#')
                 && (line.contains("\\\"")
                     || line.starts_with("[settings") && line.contains(['"', '\'']))

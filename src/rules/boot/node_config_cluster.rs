@@ -33,6 +33,7 @@ pub static WRONG_CIDR: Rule = Rule {
     explanation: "\
 nodeadm derives the address of the cluster's DNS from `spec.cluster.cidr`. With the VPC's range
 there, or any other but that of the cluster's services, the node joins and its pods resolve no names.
+The rule is silent when `clusterDNS` gives the address.
 
 The unsafe fix writes the cluster's `ServiceIpv4Cidr`, where that is written out.",
     source: AL2023_URL,
@@ -134,6 +135,10 @@ fn check_cidr(pool: Pool, findings: &mut Findings) {
     else {
         return;
     };
+    if boot.node_configs.iter().any(|config| config.get("spec.kubelet.config.clusterDNS").is_some())
+    {
+        return;
+    }
     let services = service_range(pool);
     let network = |text: Text| text.known()?.parse::<Ipv4Net>().ok();
     let is_of_vpc = match cidr.as_hole() {

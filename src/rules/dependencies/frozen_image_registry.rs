@@ -1,6 +1,7 @@
 use super::mention::{mentions, report_all};
 use crate::edit::Fix;
 use crate::eks::Model;
+use crate::eval::Text;
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
 
@@ -20,7 +21,13 @@ The fix writes the new name.",
 const SUCCESSOR: &str = "registry.k8s.io";
 
 fn check<'t>(model: &'t Model<'t>, findings: &mut Findings) {
-    let places = mentions(model, "k8s.gcr.io");
+    let mut places = mentions(model, "k8s.gcr.io");
+    // Bottlerocket's setting names the registry that is not to be used.
+    let is_mirrored = |place: &Text| {
+        let scalar = place.starts().next().and_then(|start| start.scalar.as_str());
+        scalar.is_some_and(|text| text.contains("container-registry.mirrors"))
+    };
+    places.retain(|place| !is_mirrored(place));
     let Some(draft) = report_all(&places, "`k8s.gcr.io` is frozen", findings) else { return };
     let fix = Fix::risky(
         format!("pull from `{SUCCESSOR}`"),

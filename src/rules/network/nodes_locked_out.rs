@@ -16,7 +16,7 @@ With the private endpoint off, nodes reach the API through the public one, from 
 NAT gateway's address. Unless `PublicAccessCidrs` covers that address, they never join.
 
 The rule is silent when the list has `0.0.0.0/0`, an import or a resource's address, or a parameter
-with `Nat` or `Egress` in its name. It is a note when the template has no nodes.
+or a mapping's key with `Nat` or `Egress` in its name. It is a note when the template has no nodes.
 
 The fix turns the private endpoint on.",
     source: "https://docs.aws.amazon.com/eks/latest/userguide/cluster-endpoint.html",
@@ -43,11 +43,20 @@ fn check(cluster: Cluster, findings: &mut Findings) {
         .fix(enabling_private_access(cluster));
 }
 
+fn is_about_nodes(name: &str) -> bool {
+    let name = name.to_snake_case();
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| matches!(word, "nat" | "natgw" | "natgateway" | "natip" | "egress"))
+}
+
 fn may_cover_nodes(cluster: Cluster, range: Value) -> bool {
-    let is_about_nodes =
-        |name: &str| name.to_snake_case().split('_').any(|word| matches!(word, "nat" | "egress"));
+    let mut is_named_so = false;
+    if let Some(written) = range.written() {
+        written.walk(&mut |node| is_named_so |= node.as_str().is_some_and(is_about_nodes));
+    }
     let Some(text) = range.text().filter(|text| !text.is_empty()) else { return true };
-    Range::of(range).is_some_and(|range| range.block.prefix_len() <= 1)
+    is_named_so
+        || Range::of(range).is_some_and(|range| range.block.prefix_len() <= 1)
         || cluster
             .model
             .template

@@ -18,10 +18,9 @@ endpoint is off.",
 };
 
 fn is_propagated_to(table: Resource) -> bool {
-    table
-        .possible_referrers("AWS::EC2::VPNGatewayRoutePropagation", "RouteTableIds")
-        .next()
-        .is_some()
+    let key = "RouteTableIds";
+    let all = table.possible_referrers("AWS::EC2::VPNGatewayRoutePropagation", key);
+    all.flat_map(|one| one.get(key).items()).any(|id| id.resource() == Some(table))
 }
 
 fn check(pool: Pool, findings: &mut Findings) {

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 With `BootstrapSelfManagedAddons: false` nothing installs the VPC CNI, and nodes stay `NotReady`.
 The rule is silent when the template has a `vpc-cni` add-on, or anything that could install another
-CNI: a custom or third-party resource, a nested stack or a CodeBuild project.",
+CNI: a custom or third-party resource, a nested stack, a CodeBuild project, or a mention of
+Cilium or Calico.",
     source: "https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3446",
     checks: &[Check::Cluster(check)],
 };
@@ -27,6 +28,7 @@ fn check<'t>(cluster: Cluster<'t>, findings: &mut Findings) {
     if defaults.boolean() != Some(false)
         || model.template.resources.iter().any(|one| may_install(one.type_name))
         || model.scenario.declared(ADDON).any(may_be_cni)
+        || ["cilium", "calico"].iter().any(|name| model.template.mentions(name))
     {
         return;
     }
@@ -34,6 +36,7 @@ fn check<'t>(cluster: Cluster<'t>, findings: &mut Findings) {
         model
             .cluster_named(group.get("ClusterName"))
             .is_some_and(|one| one.resource == cluster.resource)
+            && group.get("ScalingConfig.DesiredSize").integer() != Some(0)
     };
     if let Some(group) = model.scenario.declared(NODEGROUP).find(is_own).filter(|one| one.exists())
     {

@@ -7,7 +7,7 @@ use crate::eks::{ADDON, CLUSTER, Model};
 use crate::eval::{Resource, Text};
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
-use crate::template::Template;
+use crate::template::{Call, Function, Template};
 
 pub static KUBE_PROXY: Rule = Rule {
     name: "kube-proxy-skew",
@@ -55,7 +55,12 @@ fn check_kube_proxy<'t>(model: &'t Model<'t>, addon: Resource<'t>, findings: &mu
 }
 
 fn check_kubectl<'t>(model: &'t Model<'t>, findings: &mut Findings) {
-    let downloads = downloads(model.template);
+    let mut downloads = downloads(model.template);
+    // Of several in a mapping or an `Fn::If`, the cluster's version probably picks one.
+    let is_choice = |download: &Download| is_alternative(model.template, download.text);
+    if downloads.iter().filter(|it| is_choice(it)).nth(1).is_some() {
+        downloads.retain(|it| !is_choice(it));
+    }
     if downloads.is_empty() {
         return;
     }
@@ -80,6 +85,13 @@ fn check_kubectl<'t>(model: &'t Model<'t>, findings: &mut Findings) {
         };
         draft.help("`kubectl` is supported within one minor version of the cluster; download the one for its version");
     }
+}
+
+fn is_alternative(template: &Template, text: Text) -> bool {
+    let (span, root) = (text.span(), template.root);
+    let is_if = |node| Call::of(node).is_some_and(|call| call.function == Function::If);
+    root.get("Mappings").is_some_and(|all| all.span.contains(span))
+        || root.path_to(span).into_iter().any(is_if)
 }
 
 struct Download<'t> {

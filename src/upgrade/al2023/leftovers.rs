@@ -54,7 +54,10 @@ pub(super) fn review<'t>(
     if let Some(line) = mentions.nth(boot.bootstraps.len()) {
         return Err(Obstacle::at(*line, "its user data edits or reads `bootstrap.sh`"));
     }
-    let sets_variable = |line: &&Text| VARIABLES.iter().any(|name| line.as_str().contains(name));
+    let sets_variable = |line: &&Text| {
+        let code = line.as_str().split(" # ").next().unwrap_or_default();
+        VARIABLES.iter().any(|name| code.contains(name))
+    };
     if let Some(line) = commands.iter().find(sets_variable).filter(|_| boot.bootstraps.is_empty()) {
         return Err(Obstacle::at(
             *line,

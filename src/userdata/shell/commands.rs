@@ -133,7 +133,7 @@ impl<'t> Machine<'_, 't> {
 
     /// Carries out what expanding did on the side. Only those `$(...)` run that could matter.
     fn substitute(&mut self, expansion: &Expansion<'t>, mut state: State<'t>) -> States<'t> {
-        expansion.assigned.iter().for_each(|name| state.assign(name, None));
+        expansion.assigned.iter().for_each(|(name, value)| state.assign(name, *value));
         let matters = |script: &&Text| {
             ["bootstrap", "cfn-", "nodeadm"].iter().any(|name| script.as_str().contains(name))
         };

@@ -46,8 +46,8 @@ pub(super) struct Expansion<'t> {
     pub unset: Vec<Text<'t>>,
     /// The scripts inside `$(...)` and backquotes.
     pub substitutions: Vec<Text<'t>>,
-    /// Each variable that a `${NAME:=value}` sets.
-    pub assigned: Vec<&'t str>,
+    /// Each variable that a `${NAME:=value}` sets, with the value if it is known.
+    pub assigned: Vec<(&'t str, Option<Text<'t>>)>,
     current: TextBuilder<'t>,
 }
 
@@ -211,10 +211,8 @@ impl<'t> Machine<'_, 't> {
                 None => None,
             },
         };
-        if operator.starts_with(":=") || operator.starts_with('=') {
-            into.assigned.push(name);
-        }
-        match (value, operator.strip_prefix(":-")) {
+        let default = operator.strip_prefix(":-").or(operator.strip_prefix(":="));
+        let result = match (value, default) {
             (Some(value), _) if operator.is_empty() => Some(value),
             (None, _) if operator.is_empty() => {
                 into.unset.push(dollar);
@@ -227,7 +225,11 @@ impl<'t> Machine<'_, 't> {
                 Some(self.concatenated(empty.into_iter().chain([default])))
             }
             _ => None,
+        };
+        if operator.trim_start_matches(':').starts_with('=') && value.is_none_or(Text::is_empty) {
+            into.assigned.push((name, result));
         }
+        result
     }
 
     /// Whether something that is not followed, such as `read` or a sourced file, could set it.

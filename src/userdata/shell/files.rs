@@ -2,12 +2,24 @@
 
 use super::state::Attempts;
 use super::{Invocation, Machine, State, Status};
-use crate::eval::Text;
+use crate::eval::{HOLE, Hole, Text};
+use crate::source::Span;
 
 /// Appending over and over to a longer file would copy it each time.
 const MAX_APPENDED_BYTES: usize = 4096;
 /// Programs that nodes download, and that neither join a cluster nor signal a stack.
-const TOOLS: [&str; 6] = ["kubectl", "helm", "jq", "yq", "aws", "aws-iam-authenticator"];
+const TOOLS: [&str; 10] = [
+    "aws",
+    "aws-iam-authenticator",
+    "crictl",
+    "docker-compose",
+    "eksctl",
+    "helm",
+    "jq",
+    "kubectl",
+    "nerdctl",
+    "yq",
+];
 
 #[derive(Clone, Copy)]
 pub(super) struct History {
@@ -51,24 +63,48 @@ impl<'t> Machine<'_, 't> {
 
     /// Notes what a program that is not followed does to the files that it names.
     pub(super) fn note_effects(&mut self, call: &Invocation<'t>) {
-        let words = || call.arguments.iter().map(|word| word.as_str());
-        let edits_in_place = |word: &str| {
-            word.starts_with("--in-place")
-                || word.starts_with('-') && !word.starts_with("--") && word.contains('i')
-        };
         match call.name() {
-            "sed" if words().any(edits_in_place) => {
-                for path in &call.arguments {
-                    if self.boot.file(path.as_str()).is_some() {
-                        self.boot.write(*path, None);
-                    }
-                }
-            }
+            "sed" => self.edit(call),
             "chmod" | "install" => {
-                let names = words().filter_map(|path| path.rsplit('/').next());
+                let paths = call.arguments.iter().filter_map(|it| it.as_str().rsplit_once("bin/"));
+                let names = paths.map(|(_, name)| name);
                 self.installed.extend(names.filter(|name| !TOOLS.contains(name)));
             }
             _ => {}
         }
     }
+
+    /// What `sed` replaces is a placeholder, be it in the file itself or in a copy.
+    fn edit(&mut self, sed: &Invocation<'t>) {
+        let (options, operands): (Vec<Text>, Vec<Text>) =
+            sed.arguments.iter().partition(|word| word.as_str().starts_with('-'));
+        let is_in_place = options.iter().any(|it| it.as_str().contains('i'));
+        let (paths, scripts): (Vec<Text>, Vec<Text>) =
+            operands.iter().partition(|word| self.boot.file(word.as_str()).is_some());
+        for path in paths {
+            let mut content = self.boot.file(path.as_str()).flatten();
+            for script in &scripts {
+                content = match replaced_text(script.as_str()) {
+                    Some(old) => content.map(|text| self.blanked(text, old, script.span())),
+                    None => content.filter(|_| !is_in_place),
+                };
+            }
+            self.boot.write(path, content);
+        }
+    }
+
+    fn blanked(&self, text: Text<'t>, word: &str, cause: Span) -> Text<'t> {
+        self.spend_on(text);
+        let hole = self.scenario.hole(Hole::Other, cause);
+        let parts = text.as_str().split(word).flat_map(|part| [hole, text.part(part)]);
+        self.concatenated(parts.skip(1))
+    }
+}
+
+/// The `OLD` of `s/OLD/NEW/`, unless it is a pattern.
+fn replaced_text(script: &str) -> Option<&str> {
+    let command = script.strip_prefix('s')?;
+    let parts: Vec<&str> = command.split(command.chars().next()?).collect();
+    let [_, old, _, _] = parts[..] else { return None };
+    (!old.is_empty() && !old.contains(['\\', '*', '[', '^', '(', '+', '?', HOLE])).then_some(old)
 }

@@ -21,8 +21,10 @@ pub struct Machine<'m, 't> {
     pub(super) frame: Frame<'t>,
     pub(super) functions: FxHashMap<&'t str, (Text<'t>, Rc<Node>)>,
     pub(super) histories: FxHashMap<&'t str, History>,
-    /// The names of the files that were made executable.
+    /// The programs that were put on the path.
     pub(super) installed: FxHashSet<&'t str>,
+    /// Whether `bootstrap.sh` has been started with `&`.
+    pub(super) has_bootstrap_job: bool,
     /// The commands by way of which the current code runs: functions, scripts and cfn-init.
     pub callers: Vec<Text<'t>>,
     /// What would have to go for the current command to go.
@@ -79,6 +81,7 @@ impl<'m, 't> Machine<'m, 't> {
             functions: FxHashMap::default(),
             histories: FxHashMap::default(),
             installed: FxHashSet::default(),
+            has_bootstrap_job: false,
             callers: Vec::new(),
             site: None,
             testing: 0,

@@ -85,8 +85,7 @@ impl<'t> Machine<'_, 't> {
                 state.assign(name.as_str(), None);
                 Status::Success
             }
-            // For a bootstrap in the background, most likely.
-            "wait" if !arguments.is_empty() && state.attempts != Attempts::None => {
+            "wait" if !arguments.is_empty() && self.has_bootstrap_job => {
                 Status::of(state.bootstrapped_by.is_some())
             }
             "cd" => {
@@ -338,6 +337,7 @@ impl<'t> Machine<'_, 't> {
         if call.arguments.iter().any(|argument| matches!(argument.as_str(), "-h" | "--help")) {
             return vec![state.with_status(Status::Failure)];
         }
+        self.has_bootstrap_job |= self.is_in_background(call.source);
         let variable =
             |name: &str| state.variable(name).map(|found| (found.value, found.is_exported));
         let found = Bootstrap::new(
@@ -354,6 +354,13 @@ impl<'t> Machine<'_, 't> {
         let failed = State { attempts, status: Status::Failure, status_of: Some(id), ..state };
         let bootstrapped_by = failed.bootstrapped_by.or(Some(id));
         vec![State { status: Status::Success, bootstrapped_by, ..failed.clone() }, failed]
+    }
+
+    fn is_in_background(&self, command: Text<'t>) -> bool {
+        let script = self.frame.script;
+        let Some(range) = script.range_of(command.as_str()) else { return false };
+        let rest = script.as_str()[range.end..].lines().next().unwrap_or_default();
+        rest.split_whitespace().any(|word| word == "&")
     }
 
     fn with_trailing_blanks(&self, command: Text<'t>) -> Text<'t> {
