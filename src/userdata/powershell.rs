@@ -3,6 +3,8 @@
 use crate::eval::{HOLE, Text};
 
 const SCRIPT: &str = "start-eksbootstrap.ps1";
+/// In one statement, which is read anew for each.
+const MAX_MENTIONS: usize = 16;
 
 #[derive(Debug)]
 pub struct WindowsBootstrap<'t> {
@@ -62,6 +64,7 @@ pub(super) fn bootstraps(script: Text) -> Vec<WindowsBootstrap> {
         let mentions = names.iter().flat_map(|name| lowered.match_indices(name.as_str()));
         let up_to = |start: usize| lowered[..start].trim_start_matches("<powershell>").trim_start();
         let Some(range) = mentions
+            .take(MAX_MENTIONS)
             .map(|(at, name)| at..at + name.len())
             .find(|range| ends_name(range.end) && !is_only_named_by(up_to(range.start)))
         else {

@@ -177,6 +177,14 @@ fn a_script_that_runs_away_names_its_limit() {
         (node(&"sudo ".repeat(1000)), "limit of 160 running commands"),
         (node(&"/etc/eks/bootstrap.sh a\n".repeat(200)), "limit of 64 paths"),
         (node(&"echo a\n".repeat(MANY)), "limit of 512 KiB in one script"),
+        (
+            node(&format!(
+                "echo a > /x\nsed -i{}{}",
+                " -e s/q/z/".repeat(2000),
+                " /x".repeat(2000)
+            )),
+            "steps",
+        ),
         (node("cfn-init -r Node -c s0") + sets + &numbered(60, set), "limit of 256 configs"),
         (node("f() { f; f; }; f\n:(){ :|:& };:\n/etc/eks/bootstrap.sh a"), "duplicate-bootstrap"),
     ]);

@@ -84,6 +84,10 @@ impl<'t> Machine<'_, 't> {
         for path in paths {
             let mut content = self.boot.file(path.as_str()).flatten();
             for script in &scripts {
+                self.spend(1);
+                if let Some(limit) = self.exhausted() {
+                    return self.give_up(limit);
+                }
                 content = match replaced_text(script.as_str()) {
                     Some(old) => content.map(|text| self.blanked(text, old, script.span())),
                     None => content.filter(|_| !is_in_place),
