@@ -55,6 +55,8 @@ pub struct Boot<'t> {
     pub is_opaque: bool,
     /// Whether a script could not be followed, so that its control flow is in doubt.
     pub has_gaps: bool,
+    /// Whether a service is started that is neither a usual one nor written at boot.
+    pub starts_unseen_service: bool,
     /// Calls of cfn-init, cfn-signal and nodeadm.
     helpers: Vec<Invocation<'t>>,
     /// The files written, with their contents if known.
@@ -99,6 +101,7 @@ impl<'t> Boot<'t> {
             may_skip_bootstrap: false,
             missing_config_sets: Vec::new(),
             has_gaps: false,
+            starts_unseen_service: false,
             helpers: Vec::new(),
             files: FxHashMap::default(),
         };

@@ -73,6 +73,8 @@ pub struct Bootstrap<'t> {
     pub is_status_read: bool,
     /// Whether, on every path, the command before it is a bootstrap too.
     pub follows_bootstrap: bool,
+    /// Whether another script has been put in the place of the image's.
+    pub is_replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +120,7 @@ impl<'t> Bootstrap<'t> {
             is_built_on: false,
             is_status_read: false,
             follows_bootstrap: true,
+            is_replaced: false,
         }
     }
 

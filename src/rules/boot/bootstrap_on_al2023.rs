@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 There the script is a stub that prints a message and exits with 1. Nodes that have nothing else never
 join. Where EKS or a NodeConfig brings the node up this is a warning: the arguments are lost, and
-under `set -e` so is the rest of the script.
+under `set -e` so is the rest of the script. The rule is silent when the user data puts another
+script in the stub's place.
 
 In a managed node group without an `ImageId`, the unsafe fix removes the call and moves its labels
 and taints to the node group.",
@@ -35,7 +36,7 @@ fn check(pool: Pool, findings: &mut Findings) {
     } else {
         NEVER_JOIN
     };
-    for call in &boot.bootstraps {
+    for call in boot.bootstraps.iter().filter(|call| !call.is_replaced) {
         findings
             .report(call.call.place(), "on Amazon Linux 2023 `bootstrap.sh` is a stub that only fails")
             .label(image.span(), image.description())

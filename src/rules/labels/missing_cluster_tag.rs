@@ -96,10 +96,14 @@ fn check_name(pool: Pool, findings: &mut Findings) {
     }
 }
 
-/// The cluster's name, as the user data gives it.
+/// The cluster's name, if the user data gives the same on every path.
 fn joined_cluster(pool: Pool) -> Option<Text> {
     let boot = pool.boot()?;
-    let from_script = boot.bootstraps.iter().find_map(|call| call.positionals.first().copied());
+    let mut names = boot.bootstraps.iter().filter_map(|call| call.positionals.first().copied());
+    let from_script = names.next();
+    if from_script.is_some_and(|first| names.any(|other| !other.is_same(first))) {
+        return None;
+    }
     let name = from_script.or_else(|| {
         let mut configs = boot.node_configs.iter().rev();
         configs.find_map(|c| c.string(pool.model.scenario, c.get("spec.cluster.name")?))

@@ -1,5 +1,5 @@
 use crate::edit::Fix;
-use crate::eks::{Pool, PoolKind};
+use crate::eks::{ImageSource, Pool, PoolKind};
 use crate::eval::{Hole, Resource, Text, Value};
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
 With a `CreationPolicy`, the stack waits for `cfn-signal` from each node, and rolls back when the
 time is up. With `WaitOnResourceSignals` the same happens to each rolling update, which is a
 warning. The signal may be missing, name another resource, or lack `--region` and go to
-`us-east-1`. The rule is silent when code that cannot be seen may send it.
+`us-east-1`. The rule is silent when code that cannot be seen may send it, such as a service
+that the user data starts on an image of your own.
 
 The unsafe fix corrects a `--resource` that names nothing which waits.",
     source: "https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/cfn-signal.html",
@@ -80,7 +81,9 @@ fn check(pool: Pool, findings: &mut Findings) {
         }
         return;
     }
-    if boot.is_opaque || may_signal_otherwise(&boot, calls.len()) {
+    let is_left_to_image =
+        boot.starts_unseen_service && matches!(pool.image().source, ImageSource::Unknown(_));
+    if boot.is_opaque || is_left_to_image || may_signal_otherwise(&boot, calls.len()) {
         return;
     }
     let stray = calls.iter().find_map(|call| Some((*call, call.option(&["--resource"])?)));

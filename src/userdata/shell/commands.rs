@@ -35,7 +35,7 @@ impl<'t> Machine<'_, 't> {
                     && words.iter().all(|word| word.as_str() != "-g");
                 for word in words[1..].iter().filter(|word| !word.as_str().starts_with('-')) {
                     let name = self.assign(*word, &mut state, &mut expansion);
-                    self.frame.locals.extend(name.filter(|_| is_local));
+                    self.frame.locals.extend(name.zip(is_local.then_some(source)));
                     if let Some(name) = name.filter(|_| exports) {
                         state.export(name);
                     }

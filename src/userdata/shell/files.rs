@@ -4,6 +4,7 @@ use super::state::Attempts;
 use super::{Invocation, Machine, State, Status};
 use crate::eval::{HOLE, Hole, Text};
 use crate::source::Span;
+use crate::userdata::BOOTSTRAP_SCRIPT;
 
 /// Appending over and over to a longer file would copy it each time.
 const MAX_APPENDED_BYTES: usize = 4096;
@@ -19,6 +20,26 @@ const TOOLS: [&str; 10] = [
     "kubectl",
     "nerdctl",
     "yq",
+];
+/// How the names of those services start that images and packages bring, and that do neither.
+const SERVICES: [&str; 17] = [
+    "amazon-",
+    "auditd",
+    "awslogs",
+    "cfn-hup",
+    "chrony",
+    "containerd",
+    "cron",
+    "docker",
+    "iptables",
+    "iscsi",
+    "kubelet",
+    "network",
+    "nodeadm",
+    "rsyslog",
+    "snap",
+    "ssh",
+    "systemd-",
 ];
 
 #[derive(Clone, Copy)]
@@ -61,14 +82,31 @@ impl<'t> Machine<'_, 't> {
         Some(Status::of(marks_success.is_none_or(|it| it == state.bootstrapped_by.is_some())))
     }
 
-    /// Notes what a program that is not followed does to the files that it names.
-    pub(super) fn note_effects(&mut self, call: &Invocation<'t>) {
+    /// Whether nothing is left of what the image had at this path.
+    pub(super) fn is_written_whole(&self, path: &str) -> bool {
+        self.boot.file(path).is_some()
+            && self.histories.get(path).is_none_or(|history| !history.has_unseen_start)
+    }
+
+    /// Notes what a program that is not followed does to the files and services that it names.
+    pub(super) fn note_effects(&mut self, call: &Invocation<'t>, state: &State) {
+        if let Some(path) = destination(call).filter(|path| path.as_str() == BOOTSTRAP_SCRIPT) {
+            self.write(path, None, false, state);
+        }
         match call.name() {
             "sed" => self.edit(call),
             "chmod" | "install" => {
                 let paths = call.arguments.iter().filter_map(|it| it.as_str().rsplit_once("bin/"));
                 let names = paths.map(|(_, name)| name);
                 self.installed.extend(names.filter(|name| !TOOLS.contains(name)));
+            }
+            "systemctl" | "service" => {
+                let is_unseen = |name: &str| {
+                    let unit = format!("/etc/systemd/system/{name}.service");
+                    !SERVICES.iter().any(|usual| name.starts_with(usual))
+                        && self.boot.file(&unit).flatten().is_none()
+                };
+                self.boot.starts_unseen_service |= started_services(call).any(is_unseen);
             }
             _ => {}
         }
@@ -103,6 +141,33 @@ impl<'t> Machine<'_, 't> {
         let parts = text.as_str().split(word).flat_map(|part| [hole, text.part(part)]);
         self.concatenated(parts.skip(1))
     }
+}
+
+/// The file that a download or a copy writes.
+fn destination<'t>(call: &Invocation<'t>) -> Option<Text<'t>> {
+    let operands = || call.arguments.iter().copied().filter(|it| !it.as_str().starts_with('-'));
+    // Short options are often run together, as in `-sSLo FILE`.
+    let after = |letter: char| {
+        let is_flag = |word: &str| word.starts_with('-') && word.ends_with(letter);
+        Some(call.arguments.windows(2).find(|pair| is_flag(pair[0].as_str()))?[1])
+    };
+    match call.name() {
+        "curl" => after('o').or_else(|| call.option(&["--output"])),
+        "wget" => after('O').or_else(|| call.option(&["--output-document"])),
+        "cp" | "mv" | "ln" | "install" => operands().next_back(),
+        "aws" => operands().skip_while(|word| word.as_str() != "cp").nth(2),
+        _ => None,
+    }
+}
+
+/// Those that `systemctl` or `service` starts at once.
+fn started_services<'t>(call: &Invocation<'t>) -> impl Iterator<Item = &'t str> {
+    let words = call.arguments.iter().map(|word| word.as_str());
+    let has = |wanted| words.clone().any(|word| word == wanted);
+    let starts = has("start") || has("restart") || has("enable") && has("--now");
+    let is_name =
+        |word: &str| !word.starts_with('-') && !matches!(word, "start" | "restart" | "enable");
+    words.filter(move |word| starts && is_name(word)).map(|name| name.trim_end_matches(".service"))
 }
 
 /// The `OLD` of `s/OLD/NEW/`, unless it is a pattern.

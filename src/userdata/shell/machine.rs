@@ -41,8 +41,9 @@ pub struct Machine<'m, 't> {
 pub(super) struct Frame<'t> {
     pub script: Text<'t>,
     pub arguments: Vec<Text<'t>>,
-    /// The variables that get their old values back when a function returns.
-    pub locals: Vec<&'t str>,
+    /// The variables that get their old values back when a function returns, each with the
+    /// command that says so.
+    pub locals: Vec<(&'t str, Text<'t>)>,
 }
 
 impl<'t> Frame<'t> {

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::ast::Node;
+use super::ast::{Kind, Node};
 use super::expand::name_length;
 use super::machine::Frame;
 use super::state::{Attempts, Process};
@@ -126,8 +126,14 @@ impl<'t> Machine<'_, 't> {
         let returned = mem::take(&mut self.left.by_return);
         let mut after = self.without_site(|machine| machine.node(body, vec![state]));
         after.extend(mem::replace(&mut self.left.by_return, returned));
-        for name in mem::replace(&mut self.frame, outer).locals {
-            let value = variables.get(name).and_then(|variable| variable.value);
+        let Frame { script, locals, .. } = mem::replace(&mut self.frame, outer);
+        let statements = if let Kind::Group(block) = &body.kind { &block[..] } else { &[] };
+        for (name, command) in locals {
+            // Within a branch, it may be local on some paths only.
+            let is_certain = script.range_of(command.as_str()).is_some_and(|range| {
+                statements.binary_search_by_key(&range.start, |it| it.range.start).is_ok()
+            });
+            let value = variables.get(name).and_then(|it| it.value).filter(|_| is_certain);
             after.iter_mut().for_each(|state| state.assign(name, value));
         }
         after
@@ -272,7 +278,7 @@ impl<'t> Machine<'_, 't> {
         // An image of one's own may have programs for these jobs.
         let is_helper = ["signal", "bootstrap"].iter().any(|job| name.contains(job));
         self.boot.is_opaque |= is_helper || RUNNERS.contains(&name);
-        self.note_effects(&call);
+        self.note_effects(&call, &state);
         if let Attempts::Only(id) = state.attempts {
             self.boot.bootstraps[id].is_built_on |= call.source.as_str().contains("kube");
         }
@@ -340,13 +346,14 @@ impl<'t> Machine<'_, 't> {
         self.has_bootstrap_job |= self.is_in_background(call.source);
         let variable =
             |name: &str| state.variable(name).map(|found| (found.value, found.is_exported));
-        let found = Bootstrap::new(
+        let mut found = Bootstrap::new(
             call.clone(),
             self.callers.clone(),
             self.site.clone(),
             self.with_trailing_blanks(call.source),
             variable,
         );
+        found.is_replaced = self.is_written_whole(BOOTSTRAP_SCRIPT);
         let id =
             self.boot.record_bootstrap(found, state.bootstrapped_by, state.status_of.is_some());
         let attempts =
