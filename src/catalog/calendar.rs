@@ -109,6 +109,14 @@ impl Calendar {
         today > self.updated.saturating_add(6.months())
     }
 
+    /// Whether EKS can have the version by now, if it keeps that pace and then some.
+    pub fn may_have_reached(&self, version: Version, today: Date) -> bool {
+        const LEAST_DAYS_BETWEEN: i32 = 90;
+        let days = (today - self.updated).get_days().max(0);
+        let newest = self.releases.last().map(|release| release.version);
+        newest.is_none_or(|newest| version.ahead_of(newest) <= 1 + days / LEAST_DAYS_BETWEEN)
+    }
+
     /// US dollars for one cluster and month, in standard and in extended support.
     pub fn monthly_prices(&self) -> (f64, f64) {
         let HourlyPrice { standard, extended } = self.hourly_price;

@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -24,6 +24,9 @@ impl FromStr for ReportFile {
             .ok_or("expected a format and a file, as in `sarif=ekslint.sarif`")?;
         let format = Format::from_str(format, false)
             .map_err(|_| format!("`{format}` is none of the values that `--format` takes"))?;
+        if path == "-" {
+            return Err("`--format` chooses what goes to standard output".into());
+        }
         Ok(Self { format, path: path.into() })
     }
 }
@@ -33,6 +36,11 @@ impl ReportFile {
         let presentation =
             Presentation { color: false, width: DEFAULT_WIDTH, is_terminal: false, shows_notes };
         let write = || {
+            if let Ok(real) = self.path.canonicalize()
+                && report.checked.keys().any(|file| file.canonicalize().is_ok_and(|it| it == real))
+            {
+                return Err(io::Error::other("it is one of the templates"));
+            }
             self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
             let mut out = BufWriter::new(File::create(&self.path)?);
             report::write(&mut out, report, self.format, presentation)?;

@@ -56,8 +56,9 @@ pub fn run(arguments: &Upgrade) -> Result<ExitCode, Failure> {
     if plan.templates == 0 {
         return Err(no_template(&paths).into());
     }
+    Stream::Err.write_notices(&plan.notices)?;
     if arguments.diff {
-        Stream::Out.write_diffs(&plan.changes)?;
+        Stream::Out.write_diffs(&plan.previews)?;
     } else {
         plan.write()?;
     }

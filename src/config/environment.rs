@@ -99,6 +99,7 @@ pub(super) fn read_environment(
         field("parameters").map(|node| reader.entries(node)).transpose()?.unwrap_or_default()
     {
         let value = Some(reader.text(&parameter.value)?.to_owned());
+        deployment.configured.push(parameter.name().to_owned());
         deployment.values.push(Supplied { name: parameter.name().to_owned(), value, spans: None });
     }
     Ok(deployment)

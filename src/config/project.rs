@@ -135,11 +135,14 @@ impl Project {
         self.flags.deploy(&mut settings)?;
         settings.rules.insist_on(&self.defaults.rules.house_rules);
         let today = settings.today;
-        match settings.target.map(|target| (target, settings.calendar.support(target, today))) {
-            Some((target, Support::Retired(_) | Support::NeverOffered)) => {
-                Err(ConfigError::UnsupportedTarget { target, today })
-            }
-            _ => Ok(settings),
+        let is_refused = |target: &Version| match settings.calendar.support(*target, today) {
+            Support::Retired(_) | Support::NeverOffered => true,
+            Support::Unknown => !settings.calendar.may_have_reached(*target, today),
+            Support::Standard(_) | Support::Extended(_) => false,
+        };
+        match settings.target.filter(is_refused) {
+            Some(target) => Err(ConfigError::UnsupportedTarget { target, today }),
+            None => Ok(settings),
         }
     }
 

@@ -191,25 +191,31 @@ fn unknown_parameters(stack: &Stack) -> Findings {
     let mut findings = Findings::default();
     let (template, is_open): (&Template, _) =
         (stack.template, stack.template.scope(0).is_open("Parameters"));
-    let values = stack
-        .deployment
-        .filter(|deployment| deployment.templates.len() == 1 && !is_open)
-        .into_iter()
-        .flat_map(|d| &d.values);
-    for supplied in values.filter(|supplied| template.parameter(&supplied.name).is_none()) {
-        let Some((at, _)) = stack.spans(supplied) else { continue };
-        let name = &supplied.name;
+    let Some(deployment) = stack.deployment.filter(|it| it.templates.len() == 1 && !is_open) else {
+        return findings;
+    };
+    let mut report = |at, name: &str, message| {
         let hint = closest(name, template.scope(0).parameters().map(|parameter| parameter.name))
             .map(|meant| format!("; did you mean `{meant}`?"));
-        findings
-            .report(
-                at,
-                format!("`{}` has no parameter `{name}`", stack.unit.source.path().display()),
-            )
-            .help(format!(
-                "CloudFormation answers `Parameters: [{name}] do not exist in the template`{}",
-                hint.unwrap_or_default()
-            ));
+        findings.report(at, message).help(format!(
+            "CloudFormation answers `Parameters: [{name}] do not exist in the template`{}",
+            hint.unwrap_or_default()
+        ));
+    };
+    let is_unknown = |name: &str| template.parameter(name).is_none();
+    for supplied in deployment.values.iter().filter(|supplied| is_unknown(&supplied.name)) {
+        let Some((at, _)) = stack.spans(supplied) else { continue };
+        let (name, path) = (&supplied.name, stack.unit.source.path().display());
+        report(at, name, format!("`{path}` has no parameter `{name}`"));
+    }
+    // A finding cannot stand in the configuration.
+    let section = ["Parameters", "Resources"].into_iter().find_map(|key| template.root.entry(key));
+    let configured = deployment.configured.iter().find(|name| is_unknown(name));
+    if let (Some(section), Some(name), Some(environment)) = (section, configured, &deployment.name)
+    {
+        let message =
+            format!("the environment `{environment}` sets `{name}`, which is no parameter here");
+        report(section.key.span, name, message);
     }
     findings
 }

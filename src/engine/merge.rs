@@ -69,7 +69,7 @@ impl Group {
             let is_superseded =
                 matches!(run, Run::Alone(_)) && depends_on_inputs && is_deployed(top);
             if is_superseded && finding.severity > Severity::Note {
-                finding.message.insert_str(0, "with other values than it is deployed with, ");
+                finding.message += ", but the template is deployed with other values";
                 (finding.severity, finding.fix) = (Severity::Note, None);
             }
             // A stack's own run knows more than the run of its top alone, which alone may restructure a child.
@@ -78,15 +78,17 @@ impl Group {
                 Run::Alone(_) if !is_superseded => 1,
                 _ => 0,
             };
-            ranked.extend((is_wanted && !is_silenced).then_some((precedence, finding)));
+            ranked.extend((is_wanted && !is_silenced).then_some((precedence, rule, finding)));
         }
-        ranked.sort_by_key(|(precedence, finding)| Reverse((finding.severity, *precedence)));
+        ranked.sort_by_key(|(precedence, _, finding)| Reverse((finding.severity, *precedence)));
         let mut seen = FxHashSet::default();
-        ranked.retain(|(_, finding)| {
+        ranked.retain(|(_, rule, finding)| {
             let Location { file, span, .. } = &finding.location;
-            seen.insert((finding.rule, file.clone(), *span, finding.unverified_app.clone()))
+            // Two policies may each have a rule of one name.
+            let policy = rule.program().map(|program| &program.text);
+            seen.insert((finding.rule, policy, file.clone(), *span, finding.unverified_app.clone()))
         });
-        let mut findings: Vec<Finding> = ranked.into_iter().map(|(_, finding)| finding).collect();
+        let mut findings: Vec<Finding> = ranked.into_iter().map(|(.., finding)| finding).collect();
         for (unit, suppressions) in
             self.units.iter().zip(&mut suppressions).filter(|(unit, _)| unit.role != Role::Context)
         {

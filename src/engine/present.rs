@@ -134,7 +134,10 @@ impl<'a> Presenter<'a> {
             self.template.resource_at(span).map(|r| (r.name, r.entry.key.span, r.construct_path())),
             subject.map(|r| (r.name(), r.span(), r.declaration.construct_path())),
         ];
-        let construct = resources.iter().flatten().find_map(|(.., path)| *path);
+        let stack_at = |span| self.template.scope_at(span).index;
+        let mut here =
+            resources.iter().flatten().filter(|(_, key, _)| stack_at(*key) == stack_at(span));
+        let construct = here.find_map(|(.., path)| *path);
         if let Some(path) = construct {
             let advice = format!("make the change in the CDK construct `{path}`");
             help = Some(help.map_or(advice.clone(), |help| format!("{help}; {advice}")));

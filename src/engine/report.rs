@@ -10,7 +10,7 @@ use crate::rules::Rule;
 use crate::source::SourceFile;
 
 /// A file's text before and after its fixes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Change {
     pub before: Arc<SourceFile>,
     pub after: Arc<SourceFile>,

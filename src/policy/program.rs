@@ -28,7 +28,7 @@ pub struct Program {
     /// As the policy has it.
     name: String,
     /// The rule with what it depends on. Guard parses this anew for every document.
-    text: String,
+    pub text: String,
     reach: Reach,
     is_local: bool,
     memory: Mutex<Memory>,

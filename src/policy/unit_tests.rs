@@ -47,6 +47,9 @@ struct Unmet {
 /// Runs the tests of the policies in these files and folders.
 pub fn run(paths: &[PathBuf]) -> Result<Vec<Suite>, PolicyError> {
     let suite = |policy: PathBuf| {
+        if policy.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it)) {
+            return Err(PolicyError::unusable(&policy, "name the policy, and its tests are found"));
+        }
         let names: Vec<_> = files::load_file(&policy)?.iter().map(|rule| rule.name).collect();
         let mut cases = Vec::new();
         for file in tests_of(&policy) {
@@ -78,6 +81,11 @@ fn vet(path: &Path, rules: &[&str]) -> Result<(), PolicyError> {
     let invalid = |at, message| Mistake { line: file.position(at).line, message }.in_file(path);
     let document =
         Document::parse(&file).map_err(|error| invalid(error.span.start(), error.message))?;
+    let lacks_rules =
+        |case: &&Node| case.get("expectations").and_then(|it| it.get("rules")).is_none();
+    if let Some(case) = document.root.one_or_many().iter().find(lacks_rules) {
+        return Err(invalid(case.span.start(), "a case needs `expectations` with `rules`".into()));
+    }
     let expected = (document.root.one_or_many().iter())
         .filter_map(|case| case.get("expectations")?.get("rules"))
         .flat_map(Node::entries);

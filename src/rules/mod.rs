@@ -101,8 +101,12 @@ impl std::fmt::Debug for Rule {
 impl Rule {
     /// Where a rule written in Guard comes from. `None` for a native one.
     pub fn origin(&self) -> Option<Origin> {
+        self.program().map(|program| program.origin)
+    }
+
+    pub fn program(&self) -> Option<&'static Program> {
         match self.checks {
-            [Check::Policy(program)] => Some(program.origin),
+            [Check::Policy(program)] => Some(program),
             _ => None,
         }
     }

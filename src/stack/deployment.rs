@@ -13,6 +13,8 @@ pub struct Deployment {
     pub name: Option<String>,
     /// The last of a name counts.
     pub values: Vec<Supplied>,
+    /// The names of those that an environment has written in the configuration itself.
+    pub configured: Vec<String>,
     /// The file that the values with a span are written in.
     pub file: Option<Arc<SourceFile>>,
     pub region: Option<String>,

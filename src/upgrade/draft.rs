@@ -69,6 +69,19 @@ impl View<'_> {
         self.patches(changes).is_ok()
     }
 
+    pub fn has_configured_values(&self) -> bool {
+        self.stack.deployment.is_some_and(|deployment| !deployment.configured.is_empty())
+    }
+
+    /// The environment and the parameter, if the text is a value that the configuration holds.
+    pub fn configured(&self, text: Text) -> Option<(&str, &str)> {
+        let (deployment, span) = (self.stack.deployment?, text.span());
+        let parameter = self.model.template.parameter_at(span)?;
+        let is_configured = parameter.entry.key.span == span
+            && deployment.configured.iter().any(|name| name == parameter.name);
+        deployment.name.as_deref().filter(|_| is_configured).zip(Some(parameter.name))
+    }
+
     pub fn entry(&self, topic: Topic, span: Span, text: String) -> Entry {
         let (file, span) = self.stack.assembly.locate(span);
         let file = self.files.get(file).map_or(&self.stack.unit.source, |file| file.source);

@@ -17,6 +17,7 @@ mod repercussions;
 mod resources;
 mod rewrite;
 mod run;
+mod secrets;
 mod step;
 mod versions;
 

@@ -1,6 +1,7 @@
 //! Taking one group of linked files, held in memory, through the passes.
 
 use super::draft::{Draft, Entry, Start, Step, View};
+use super::holders::holders;
 use super::parameter_file::Bounds;
 use super::rehearsal::rehearse;
 use super::rewrite::{Obstacle, Rewrite};
@@ -63,6 +64,8 @@ struct Survey {
     visits: Vec<Visit>,
     standings: Vec<Standing>,
     skipped: Vec<Entry>,
+    /// The versions that stand in the configuration, which is not rewritten.
+    configured: Vec<(Version, Entry)>,
 }
 
 pub(super) struct Upgraded {
@@ -79,10 +82,14 @@ pub(super) fn upgrade(
 ) -> Result<Upgraded, Vec<Refusal>> {
     // An exporting stack is deployed by itself, and so is upgraded from its own template.
     let fresh = Draft { group: before.without_imports(), entries: Vec::new(), bounds };
-    let Survey { templates, visits, standings, skipped } = survey(&fresh);
+    let Survey { templates, visits, standings, skipped, configured } = survey(&fresh);
     let target = request.target_for(standings)?;
     let attempt = |target: Option<Version>| {
         let mut draft = fresh.clone();
+        let is_left =
+            |version| target.is_some_and(|to| version < to || version > to && request.is_new_stack);
+        let left = configured.iter().filter(|(version, _)| is_left(*version));
+        draft.entries.extend(left.map(|(_, entry)| entry.clone()));
         draft.visit(
             &visits,
             Context { target, is_new_stack: request.is_new_stack, ..Context::default() },
@@ -172,9 +179,22 @@ impl Survey {
             .any(|word| template.mentions(word));
         if is_about_eks && tells_version {
             self.standings.extend(standings(view));
+            self.configured.extend(configured_versions(view));
         }
         is_about_eks
     }
+}
+
+fn configured_versions(view: &View) -> Vec<(Version, Entry)> {
+    let held = if view.has_configured_values() { holders(view.model) } else { Vec::new() };
+    let entries = held.into_iter().filter_map(|holder| {
+        let ((environment, name), version) = view.configured(holder.text).zip(holder.version())?;
+        let text = format!(
+            "the environment `{environment}` sets `{name}` to {version}: change that in the configuration"
+        );
+        Some((version, view.entry(Topic::Untouched, holder.text.span(), text)))
+    });
+    entries.collect()
 }
 
 impl Draft<'_> {

@@ -34,6 +34,10 @@ pub struct Note {
 pub struct Plan {
     pub templates: usize,
     pub changes: Vec<Change>,
+    /// The same changes as they may be shown, without the secrets of parameter files.
+    pub previews: Vec<Change>,
+    /// About the run as a whole.
+    pub notices: Vec<String>,
     /// By topic, then by place.
     pub notes: Vec<Note>,
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::draft::Entry;
 use super::parameter_file::{Bounds, merge};
 use super::passes::{Upgraded, upgrade};
+use super::secrets::Secrets;
 use super::{Note, Plan, Refusal, Request, Topic};
 use crate::catalog::{Support, Version};
 use crate::config::Project;
@@ -34,6 +35,7 @@ struct Outcome {
     changes: Vec<Change>,
     /// Other groups may change the same files.
     parameter_changes: Vec<Change>,
+    secrets: Secrets,
     notes: Vec<Note>,
 }
 
@@ -45,8 +47,11 @@ impl Outcome {
         }
         let pairs = parameter_files(&before).zip(parameter_files(&after));
         let changed = pairs.filter(|(before, after)| !Arc::ptr_eq(before, after));
+        let mut secrets = Secrets::of(&before);
+        secrets.absorb(Secrets::of(&after));
         Self {
             templates,
+            secrets,
             changes: before.changes(&after),
             parameter_changes: changed.map(|(before, after)| Change { before, after }).collect(),
             notes: entries.into_iter().map(Entry::into_note).collect(),
@@ -72,19 +77,24 @@ pub fn plan(paths: &[PathBuf], project: &Project, request: Request) -> Result<Pl
     if !refusals.is_empty() {
         return Err(UpgradeError::Refused(refusals));
     }
-    let mut plan = Plan { changes: parameter_changes(&groups)?, ..Plan::default() };
-    for Outcome { templates, changes, notes, .. } in groups {
+    let (parameter_changes, mut all_secrets) = (parameter_changes(&groups)?, Secrets::default());
+    let mut plan = Plan { notices: found.notices, ..Plan::default() };
+    for Outcome { templates, changes, notes, secrets, .. } in groups {
         plan.templates += templates;
         plan.changes.extend(changes);
         plan.notes.extend(notes);
+        all_secrets.absorb(secrets);
     }
+    let masked = parameter_changes.iter().map(|change| all_secrets.mask(change));
+    plan.previews = plan.changes.iter().cloned().chain(masked).collect();
+    plan.changes.extend(parameter_changes);
     let unread = found.findings.into_iter();
     plan.notes.extend(unread.map(|it| Note {
         topic: Topic::Untouched,
         location: it.location,
         text: it.message,
     }));
-    plan.changes.sort_by(|a, b| a.before.path().cmp(b.before.path()));
+    plan.previews.sort_by(|a, b| a.before.path().cmp(b.before.path()));
     let order =
         |it: &Note| (it.topic, it.location.file.clone(), it.location.start.line, it.text.clone());
     plan.notes.sort_by_cached_key(order);

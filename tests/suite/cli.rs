@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{check_versions_in, cluster, ekslint, folder_with, ran};
+use crate::support::{
+    check_in, check_versions_in, cluster, commit, ekslint, folder_with, git, ran,
+};
 
 const RETIRED: &str = "\
 Parameters:
@@ -278,4 +280,27 @@ fn an_upgrade_without_a_version_to_start_from_names_the_flag() {
     let folder = folder_with(&[("a.yaml", &template)]);
     let run = ran(ekslint(folder.path()).args(["upgrade", "--as-of", "2027-01-02"]));
     assert!(run.status == 0 && run.err.contains("pass `--to VERSION`"), "{}", run.err);
+}
+
+#[test]
+fn a_report_does_not_take_the_place_of_a_template() {
+    let folder = folder_with(&[("a.yaml", &cluster("'1.36'"))]);
+    for output in ["--output=json=./a.yaml", "--output=json=-"] {
+        assert_eq!(ran(check_in(folder.path()).arg(output)).status, 2);
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("a.yaml")).unwrap(), cluster("'1.36'"));
+}
+
+#[test]
+fn a_diff_applies_however_its_file_was_named() {
+    let folder = folder_with(&[("my stacks/a.yaml", &cluster("1.36")), ("other/b.txt", "")]);
+    let (root, file) = (folder.path(), folder.path().join("my stacks/a.yaml"));
+    commit(root);
+    for (start, path) in [("", file.to_str().unwrap()), ("other", "../my stacks")] {
+        let flags = ["--diff", "--select=unquoted-version", "--notes", path];
+        let diff = ran(check_in(&root.join(start)).args(flags)).out;
+        assert!(diff.starts_with("--- a/my stacks/a.yaml\t\n"), "{diff}");
+        fs::write(root.join("fix.patch"), diff).unwrap();
+        git(root, &["apply", "--check", "fix.patch"]);
+    }
 }

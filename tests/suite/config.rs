@@ -124,6 +124,7 @@ fn a_mistake_is_an_error_with_its_line() {
         ("exclude: ['{a']", ":1:10: "),
         ("calendar: absent.json", ":1:11: cannot use"),
         ("- a", ":1:1: expected keys with values"),
+        ("target-version: 1.63", "the target version 1.63 is not supported"),
         ("target-version: 1.30", "the target version 1.30 is not supported"),
     ] {
         let run = ran(&mut check_in(repository(config).path()));

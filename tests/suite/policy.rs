@@ -331,3 +331,21 @@ fn the_guide_works_as_it_is_written() {
     let configured = ran(&mut check_in(folder.path())).out;
     assert!(configured.contains("[approved_version]") && configured.contains("[aws-auth-only]"));
 }
+
+#[test]
+fn namesakes_in_two_policies_both_report() {
+    let needing = |key| format!("rule same {{ Resources.*.{key} exists <<needs {key}>> }}");
+    let (a, b, template) = (needing("A"), needing("B"), cluster("'1.36'"));
+    let folder = folder_with(&[("t.yaml", &template), ("p/a.guard", &a), ("p/b.guard", &b)]);
+    let report = json_of(check_in(folder.path()).args(["--policy=p", "--select=policy"]), "json");
+    assert_eq!(report["summary"]["warnings"], 2);
+}
+
+#[test]
+fn a_test_file_in_the_wrong_shape_or_place_is_named() {
+    let folder =
+        folder_with(&[("p.guard", PINNED), ("p_tests.yaml", "\n- input: {}\n  expect: {}")]);
+    let test = |path| ran(ekslint(folder.path()).args(["policy", "test", path])).err;
+    assert!(test("p.guard").contains("p_tests.yaml:2: a case needs `expectations`"));
+    assert!(test("p_tests.yaml").contains("name the policy"));
+}

@@ -439,3 +439,13 @@ Resources:
     edit(stack.path(), "egress.yaml", "!Ref RouteTableId", "rtb-1");
     assert_eq!(told(stack.path(), &flags), ["root.yaml:18 nodes-without-route"]);
 }
+
+#[test]
+fn a_misspelt_parameter_of_an_environment_is_reported() {
+    let template = "Parameters: {Version: {Type: String}}\n".to_owned() + &cluster("!Ref Version");
+    let config = "environments: {prod: {templates: [a.yaml], parameters: {Verison: '1.21'}}}";
+    let folder = folder_with(&[("a.yaml", &template), (".ekslint.yaml", config)]);
+    let run = ran(check_in(folder.path()).arg("--select=unknown-stack-parameter"));
+    assert!(run.out.contains("the environment `prod` sets `Verison`"), "{}", run.out);
+    assert!(run.status == 1 && run.out.contains("`Version`?"), "{}", run.out);
+}

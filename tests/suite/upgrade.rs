@@ -234,3 +234,41 @@ fn a_group_that_is_ahead_keeps_its_release() {
     upgrade(folder.path(), &[]);
     assert_eq!(read(folder.path())["a.yaml"], cluster("'1.33'") + group);
 }
+
+fn versioned_by_parameter() -> String {
+    "Parameters:\n  Token: {Type: String, NoEcho: true}\n  V: {Type: String}\n".to_owned()
+        + &cluster("!Ref V")
+}
+
+#[test]
+fn a_preview_masks_secrets_and_the_file_keeps_them() {
+    for values in [
+        "Parameters:\n  Token: hunter2\n  V: '1.32'\n  OfAnotherStack: hunter2\n",
+        "Parameters:\n  V: '1.32'\n  Token: |\n    hunter2\n    hunter2\n",
+        r#"["Token=hunter2", "V=1.32"]"#,
+        r#"[{"ParameterKey": "Token", "ParameterValue": "hunter2"}, {"ParameterKey": "V", "ParameterValue": "1.32"}]"#,
+    ] {
+        let folder = folder_with(&[("a.yaml", &versioned_by_parameter()), ("p.yaml", values)]);
+        let Ran { out, err, .. } = upgrade(folder.path(), &["--parameter-file=p.yaml", "--diff"]);
+        assert!(out.contains("****") && out.contains("1.33"), "{out}{err}");
+        assert!(!(out + &err).contains("hunter2"));
+        upgrade(folder.path(), &["--parameter-file=p.yaml"]);
+        assert_eq!(read(folder.path())["p.yaml"], values.replace("1.32", "1.33"));
+    }
+}
+
+#[test]
+fn a_version_in_the_configuration_is_left_with_a_reason() {
+    let config = "environments: {prod: {parameters: {V: '1.32'}}, dev: {parameters: {V: '1.33'}}}";
+    let folder = folder_with(&[("a.yaml", &versioned_by_parameter()), (".ekslint.yaml", config)]);
+    let Ran { status, out, .. } = upgrade(folder.path(), &[]);
+    assert!(out.contains("a.yaml:3: the environment `prod` sets `V` to 1.32"), "{out}");
+    assert!(status == 1 && !out.contains("`dev`"), "{out}");
+}
+
+#[test]
+fn a_stale_calendar_is_told() {
+    let folder = copy(&example("managed.yaml"));
+    let run = ran(ekslint(folder.path()).args(["upgrade", "--diff", "--as-of=2028-01-01"]));
+    assert!(run.err.contains("over six months ago"), "{}", run.err);
+}

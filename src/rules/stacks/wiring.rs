@@ -31,8 +31,8 @@ pub static UNKNOWN_PARAMETER: Rule = Rule {
     severity: Severity::Error,
     summary: "A stack is given a parameter that it does not have",
     explanation: "\
-CloudFormation refuses the stack. A parameter file is held to this only if it is for particular
-templates, by `template-file-path` or an environment's `templates`.",
+CloudFormation refuses the stack. A parameter file or an environment is held to this only if it is for
+one template, by `template-file-path` or the environment's `templates`.",
     source: NESTED_STACKS_URL,
     checks: &[Check::Resource(NESTING, check_unknown)],
 };
