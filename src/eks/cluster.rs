@@ -1,6 +1,6 @@
-use super::Model;
+use super::{Model, NODEGROUP};
 use crate::catalog::Version;
-use crate::eval::{Resource, Value};
+use crate::eval::{Hole, Resource, Value};
 
 pub const CLUSTER: &str = "AWS::EKS::Cluster";
 
@@ -13,6 +13,13 @@ pub struct Cluster<'t> {
 impl<'t> Model<'t> {
     /// The cluster that a value such as a `ClusterName` stands for, if the template has it.
     pub fn cluster_named(&'t self, name: Value<'t>) -> Option<Cluster<'t>> {
+        // A node group hands on the name that it was given.
+        let name = match name.hole() {
+            Some(Hole::Attribute(group, "ClusterName")) if group.type_name == NODEGROUP => {
+                self.scenario.resource(group).get("ClusterName")
+            }
+            _ => name,
+        };
         self.named_by(name, CLUSTER, "Name").map(|resource| Cluster { model: self, resource })
     }
 }

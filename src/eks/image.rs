@@ -95,6 +95,14 @@ impl<'t> Pool<'t> {
         self.model.images.get(self.model.scenario, self.resource.span(), || self.find_image())
     }
 
+    /// The Kubernetes version in the SSM path from which a node group's `ReleaseVersion` comes.
+    pub fn looked_up_release(self) -> Option<(Version, Text<'t>)> {
+        let Hole::Ssm(path) = self.get("ReleaseVersion").hole()? else { return None };
+        let is_release = self.is_managed() && path.as_str().ends_with("/release_version");
+        let version = ImagePath::parse(path.as_str()).filter(|_| is_release)?.version;
+        Some((Version::parse(version)?, path.part(version)))
+    }
+
     fn find_image(self) -> Image<'t> {
         let id = self.launch().map(|launch| launch.get("ImageId"));
         if self.kind != PoolKind::Managed || id.is_some_and(|id| !id.is_absent()) {

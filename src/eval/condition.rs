@@ -121,6 +121,7 @@ impl<'t> Scenario<'t> {
             }
             Some(Hole::Pseudo("AWS::Region")) => Input::Region,
             Some(Hole::Pseudo("AWS::Partition")) => Input::Partition,
+            Some(Hole::Pseudo("AWS::AccountId")) => Input::Account,
             _ => {
                 let mut stretches = partial.as_str().split(HOLE);
                 let fits =

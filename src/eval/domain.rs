@@ -17,6 +17,7 @@ pub enum Input {
     Parameter(usize),
     Region,
     Partition,
+    Account,
     /// A comparison of unknowns, by a hash of its operands. Option 1 means that it holds.
     Comparison(u64),
     /// Not of the deployment but of the check: which of so many items of a list it looks at.
@@ -28,6 +29,7 @@ impl Input {
         match name {
             "AWS::Region" => Some(Input::Region),
             "AWS::Partition" => Some(Input::Partition),
+            "AWS::AccountId" => Some(Input::Account),
             _ => scope
                 .parameter(name)
                 .map(|parameter| Input::Parameter(scope.template().source_of(parameter).index)),

@@ -28,6 +28,7 @@ impl<'t> Scenario<'t> {
             }
             "AWS::Region" => Input::Region,
             "AWS::Partition" => Input::Partition,
+            "AWS::AccountId" => Input::Account,
             _ if name.starts_with("AWS::") => return self.unknown(Hole::Pseudo(name), at),
             _ => return self.unknown(Hole::Other, at),
         };

@@ -58,7 +58,7 @@ pub struct Scenario<'t> {
     pub template: &'t Template<'t>,
     pub arena: &'t Bump,
     uses: OnceCell<Rc<Uses<'t>>>,
-    /// One for each parameter, then the region's and the partition's.
+    /// One for each parameter, then the region's, the partition's and the account's.
     domains: Vec<OnceCell<Domain<'t>>>,
     classifier: Classifier,
     /// The inputs that are the same in every scenario.
@@ -86,7 +86,7 @@ impl<'t> Scenario<'t> {
             template,
             arena,
             uses: OnceCell::new(),
-            domains: (0..template.parameters.len() + 2).map(|_| OnceCell::new()).collect(),
+            domains: (0..template.parameters.len() + 3).map(|_| OnceCell::new()).collect(),
             classifier: |_| None,
             assertions: Assertion::all(template),
             run: RefCell::default(),
@@ -142,6 +142,7 @@ impl<'t> Scenario<'t> {
             Input::Parameter(index) => index,
             Input::Region => parameters.len(),
             Input::Partition => parameters.len() + 1,
+            Input::Account => parameters.len() + 2,
             Input::Comparison(_) | Input::Item(_) => return None,
         };
         Some(self.domains[index].get_or_init(|| {
@@ -162,6 +163,7 @@ impl<'t> Scenario<'t> {
             Input::Parameter(index) => Some(self.template.parameters[index].name),
             Input::Region => Some("AWS::Region"),
             Input::Partition => Some("AWS::Partition"),
+            Input::Account => Some("AWS::AccountId"),
             Input::Comparison(_) | Input::Item(_) => None,
         }
     }

@@ -5,7 +5,7 @@ use crate::catalog::Version;
 use crate::eks::{CLUSTER, ImageSource, Model, Pool};
 use crate::eval::{Resource, Text};
 use crate::source::Span;
-use crate::template::Template;
+use crate::template::{Call, Function, Template};
 
 /// What a cluster or a pool takes for its version in some scenario.
 #[derive(Clone, Copy)]
@@ -43,6 +43,12 @@ impl Holder<'_> {
     }
 }
 
+/// What a look-up yields for a region or an account without a row, where nothing is deployed.
+fn is_unlisted(template: &Template, text: Text) -> bool {
+    let call = || Call::of(template.scope_at(text.span()).root().path_to(text.span()).pop()?);
+    text.as_hole().is_some() && call().is_some_and(|call| call.function == Function::FindInMap)
+}
+
 pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
     let mut holders = Vec::new();
     let mut follow = |resource: Resource<'t>, pool, find: &dyn Fn() -> Option<Text<'t>>| {
@@ -50,6 +56,9 @@ pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
         let mut texts: Vec<Text> = found.into_iter().map(|outcome| outcome.value).collect();
         texts.retain(|text| !model.template.merely_compares(text.span()));
         let default = texts.first().map(|text| text.span());
+        if texts.iter().any(|text| text.known().is_some()) {
+            texts.retain(|text| !is_unlisted(model.template, *text));
+        }
         texts.sort_by_key(|text| text.span());
         texts.dedup_by_key(|text| text.span());
         let filled = texts.into_iter().filter(|text| !text.is_empty());

@@ -328,6 +328,13 @@ impl<'t> Move<'t, '_> {
                 let text = format!("`{name}` loses its `ReleaseVersion` {release}, and gets the newest for {target}");
                 rewrite.remark(Topic::Changed, release.site(), text);
             }
+            // A path that is built from a parameter moves with that.
+            let is_in_path = |word: Text| origin(word).is_some_and(|(scalar, _)| scalar.as_str() != Some(word.as_str()));
+            if pool.looked_up_release().is_some_and(|(_, word)| is_stale(word.as_str()) && is_in_path(word)) {
+                rewrite.change(Change::Remove { member: release.site() });
+                let text = format!("`{name}` no longer looks up its `ReleaseVersion`, and gets the newest for {target}");
+                rewrite.remark(Topic::Changed, release.site(), text);
+            }
             Some(())
         });
     }

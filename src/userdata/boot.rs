@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::kubelet::Kubelet;
 use super::mime::decoded;
-use super::shell::{Machine, State};
+use super::shell::{Keep, Machine, State};
 use super::{
     Bootstrap, Content, EmbeddedYaml, Format, Invocation, Mime, ScriptCache, TomlSettings,
     WindowsBootstrap, is_shell, powershell,
@@ -39,6 +39,9 @@ pub struct Boot<'t> {
     pub encoding: Encoding,
     pub format: Format<'t>,
     pub bootstraps: Vec<Bootstrap<'t>>,
+    /// Where branches disagree on what those are given, the same calls as the first and the last
+    /// branches make them.
+    pub bootstraps_by_path: Vec<Bootstrap<'t>>,
     pub repeats: Vec<Repeat>,
     /// Whether some path ends well without having called `bootstrap.sh`.
     pub may_skip_bootstrap: bool,
@@ -73,15 +76,12 @@ impl<'t> Boot<'t> {
             }
             None => vec![(Content::of(text.as_str()), text)],
         };
-        let of_kind =
-            |kind| parts.iter().filter(move |(content, _)| *content == kind).map(|(_, body)| *body);
+        let of_kind = |kind| of_kind(&parts, kind);
         let is_unreadable = |mime: &Mime| {
             mime.parts.is_empty() || mime.parts.iter().any(|part| part.content().is_none())
         };
+        let blank = || Self::blank(text, user_data.site(), encoding);
         let mut boot = Self {
-            text,
-            site: user_data.site(),
-            encoding,
             is_opaque: of_kind(Content::Unknown)
                 .chain(of_kind(Content::Directive))
                 .next()
@@ -90,42 +90,22 @@ impl<'t> Boot<'t> {
                 || of_kind(Content::Windows).any(powershell::is_opaque),
             format: mime.map_or_else(|| Format::Plain(parts[0].0), Format::Mime),
             node_configs: of_kind(Content::NodeConfig).map(EmbeddedYaml::parse).collect(),
-            written_node_configs: Vec::new(),
             toml: of_kind(Content::Toml).next().map(TomlSettings::parse),
             windows_bootstraps: of_kind(Content::Windows)
                 .flat_map(powershell::bootstraps)
                 .collect(),
-            kubelet: Kubelet::default(),
-            bootstraps: Vec::new(),
-            repeats: Vec::new(),
-            may_skip_bootstrap: false,
-            missing_config_sets: Vec::new(),
-            has_gaps: false,
-            starts_unseen_service: false,
-            helpers: Vec::new(),
-            files: FxHashMap::default(),
+            ..blank()
         };
-        let configs: Vec<_> = of_kind(Content::CloudConfig).map(EmbeddedYaml::parse).collect();
-        let mut machine = Machine::new(scenario, scripts, &mut boot);
-        let run = |machine: &mut Machine<'_, 't>, states, script: Text<'t>| {
-            machine.boot.is_opaque |= !is_shell(script);
-            if is_shell(script) { machine.spawn(script, &[], states, |_| {}) } else { states }
-        };
-        // The order of cloud-init's stages. Unmarked commands never run, but are followed
-        // all the same: the missing `#!` is one finding, and should not cause others.
-        let mut states = of_kind(Content::Boothook)
-            .fold(vec![State::default()], |s, hook| run(&mut machine, s, hook));
-        for config in &configs {
-            states = machine.run_commands(config, "bootcmd", states);
-            machine.write_files(config);
+        Machine::new(scenario, scripts, &mut boot).follow(&parts, Keep::Common);
+        if !boot.has_gaps && boot.bootstraps.iter().any(|call| call.is_blurred) {
+            for keep in [Keep::First, Keep::Last] {
+                let mut path = blank();
+                Machine::new(scenario, scripts, &mut path).follow(&parts, keep);
+                // A path that sets nothing is mostly one that no node takes.
+                path.bootstraps.retain(|one| one.call.unset.is_empty());
+                boot.bootstraps_by_path.append(&mut path.bootstraps);
+            }
         }
-        states = of_kind(Content::Script)
-            .chain(of_kind(Content::Unmarked))
-            .fold(states, |s, script| run(&mut machine, s, script));
-        states = configs
-            .iter()
-            .fold(states, |states, config| machine.run_commands(config, "runcmd", states));
-        machine.finish(&states);
         let is_template =
             |content: &str| content.contains('$') && text.as_str().contains("envsubst");
         let written = boot.files().filter(|(_, content)| {
@@ -135,6 +115,30 @@ impl<'t> Boot<'t> {
             written.map(|(_, content)| EmbeddedYaml::parse(content)).collect();
         boot.kubelet = Kubelet::of(scenario, &boot);
         boot
+    }
+
+    fn blank(text: Text<'t>, site: Span, encoding: Encoding) -> Self {
+        Self {
+            text,
+            site,
+            encoding,
+            format: Format::Plain(Content::Empty),
+            bootstraps: Vec::new(),
+            bootstraps_by_path: Vec::new(),
+            repeats: Vec::new(),
+            may_skip_bootstrap: false,
+            node_configs: Vec::new(),
+            written_node_configs: Vec::new(),
+            toml: None,
+            windows_bootstraps: Vec::new(),
+            kubelet: Kubelet::default(),
+            missing_config_sets: Vec::new(),
+            is_opaque: false,
+            has_gaps: false,
+            starts_unseen_service: false,
+            helpers: Vec::new(),
+            files: FxHashMap::default(),
+        }
     }
 
     /// `None` for a MIME document.
@@ -211,6 +215,37 @@ impl<'t> Boot<'t> {
         }
         second
     }
+}
+
+impl<'t> Machine<'_, 't> {
+    /// Goes through cloud-init's stages.
+    fn follow(mut self, parts: &[(Content, Text<'t>)], keep: Keep) {
+        let configs: Vec<_> =
+            of_kind(parts, Content::CloudConfig).map(EmbeddedYaml::parse).collect();
+        let run = |machine: &mut Self, states, script: Text<'t>| {
+            machine.boot.is_opaque |= !is_shell(script);
+            if is_shell(script) { machine.spawn(script, &[], states, |_| {}) } else { states }
+        };
+        let mut states = of_kind(parts, Content::Boothook)
+            .fold(vec![State::start(keep)], |s, hook| run(&mut self, s, hook));
+        for config in &configs {
+            states = self.run_commands(config, "bootcmd", states);
+            self.write_files(config);
+        }
+        // Unmarked commands never run, but are followed all the same: the missing `#!` is one
+        // finding, and should not cause others.
+        states = of_kind(parts, Content::Script)
+            .chain(of_kind(parts, Content::Unmarked))
+            .fold(states, |s, script| run(&mut self, s, script));
+        states = configs
+            .iter()
+            .fold(states, |states, config| self.run_commands(config, "runcmd", states));
+        self.finish(&states);
+    }
+}
+
+fn of_kind<'t>(parts: &[(Content, Text<'t>)], kind: Content) -> impl Iterator<Item = Text<'t>> {
+    parts.iter().filter(move |(content, _)| *content == kind).map(|(_, body)| *body)
 }
 
 /// Compared by address, since all of encoded user data has one span.

@@ -75,6 +75,10 @@ pub struct Bootstrap<'t> {
     pub follows_bootstrap: bool,
     /// Whether another script has been put in the place of the image's.
     pub is_replaced: bool,
+    /// Whether it may be given something that is known on each path, but differs between them.
+    pub(super) is_blurred: bool,
+    /// An option that follows it as a command of its own.
+    pub stranded: Option<Text<'t>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +125,8 @@ impl<'t> Bootstrap<'t> {
             is_status_read: false,
             follows_bootstrap: true,
             is_replaced: false,
+            is_blurred: false,
+            stranded: None,
         }
     }
 

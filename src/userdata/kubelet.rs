@@ -94,6 +94,13 @@ impl<'t> Kubelet<'t> {
         }
         kubelet.labels.extend(kubelet.flags.iter().flat_map(|flag| flag.labels()));
         kubelet.taints.extend(kubelet.flags.iter().flat_map(|flag| flag.taints()));
+        // An empty part is what a branch that was not taken would have filled in.
+        for flag in boot.bootstraps_by_path.iter().flat_map(|call| call.kubelet_flags()) {
+            let is_filled = |part: Option<Text>| part.is_some_and(|part| !part.is_empty());
+            kubelet.labels.extend(flag.labels().filter(|it| is_filled(Some(it.key))));
+            let is_whole = |it: &NodeTaint| is_filled(Some(it.key)) && is_filled(it.effect);
+            kubelet.taints.extend(flag.taints().filter(is_whole));
+        }
         if let Some(toml) = &boot.toml {
             let labels = toml.under("settings.kubernetes.node-labels");
             kubelet.labels.extend(labels.filter_map(|(key, values)| {

@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::eval::{HOLE, Text};
+use crate::eval::{HOLE, Hole, Text};
 
 /// A TOML document as the list of its values.
 #[derive(Debug)]
@@ -31,7 +31,12 @@ impl<'t> TomlSettings<'t> {
             let range = error.span().unwrap_or_default();
             let (before, after) = text.as_str().split_at_checked(range.start).unwrap_or_default();
             let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
-            if line.any(|part| part.contains(HOLE)) {
+            let word = text.part(after.split('\n').next().unwrap_or_default()).trim();
+            if before.trim_end_matches(' ').ends_with('=')
+                && word.as_hole().is_some_and(is_bare_string)
+            {
+                toml.error.get_or_insert(("a string has to stand in quotes".into(), word));
+            } else if line.any(|part| part.contains(HOLE)) {
                 toml.is_open = true;
             } else {
                 toml.error.get_or_insert((error.message().to_owned(), text.slice(range)));
@@ -72,4 +77,9 @@ impl<'t> TomlSettings<'t> {
                 .then_some((*key, &setting.values[..]))
         })
     }
+}
+
+/// What a cluster yields is never a number, and brings no quotes of its own.
+fn is_bare_string(hole: Hole) -> bool {
+    matches!(hole, Hole::Ref(of) | Hole::Attribute(of, _) if of.type_name == "AWS::EKS::Cluster")
 }

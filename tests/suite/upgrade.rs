@@ -272,3 +272,23 @@ fn a_stale_calendar_is_told() {
     let run = ran(ekslint(folder.path()).args(["upgrade", "--diff", "--as-of=2028-01-01"]));
     assert!(run.err.contains("over six months ago"), "{}", run.err);
 }
+
+#[test]
+fn a_release_that_is_looked_up_for_the_old_version_goes() {
+    let path = "'{{resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/release_version}}'";
+    let (run, _, after) = varied("managed.yaml", &[("1.32.3-20250501", path)]);
+    assert!(run.status == 0 && !after["managed.yaml"].contains("ReleaseVersion"), "{}", run.out);
+}
+
+#[test]
+fn each_account_of_a_mapping_takes_one_step_at_most() {
+    let template = |first: &str| {
+        format!("Mappings: {{M: {{'1': {{V: '{first}'}}, '2': {{V: '1.34'}}}}}}\n")
+            + &cluster("!FindInMap [M, !Ref 'AWS::AccountId', V]")
+    };
+    let folder = folder_with(&[("a.yaml", &template("1.32"))]);
+    assert_eq!(upgrade(folder.path(), &["--to=1.35"]).status, 2);
+    let run = upgrade(folder.path(), &[]);
+    assert!(!run.out.contains("To do by hand"), "{}", run.out);
+    assert_eq!(read(folder.path())["a.yaml"], template("1.33"));
+}

@@ -29,6 +29,22 @@ const NARROW_POLICIES: [&str; 16] = [
     "CloudWatch",
 ];
 
+/// The same for those that may grant much, but nothing of ECR.
+const POLICIES_WITHOUT_ECR: [&str; 12] = [
+    "AWSCertificateManager",
+    "AmazonEC2FullAccess",
+    "AmazonEC2ReadOnly",
+    "AmazonElasticFileSystem",
+    "AmazonKinesis",
+    "AmazonRDS",
+    "AmazonSES",
+    "AmazonSNS",
+    "AmazonVPC",
+    "AutoScaling",
+    "ElasticLoadBalancing",
+    "SecretsManager",
+];
+
 const PULL_POLICY: &str = "AmazonEC2ContainerRegistryPullOnly";
 const FARGATE_POLICY: &str = "AmazonEKSFargatePodExecutionRolePolicy";
 const PULLING_POLICIES: &[&str] = &[
@@ -71,9 +87,11 @@ impl Permission {
 
     /// Whether the AWS managed policy of this name grants it, or is not known well enough to tell.
     pub(super) fn may_come_with(self, name: &str) -> bool {
+        let is_among = |stems: &[&str]| stems.iter().any(|stem| name.starts_with(stem));
+        let is_of_ecr = self.actions == Self::PULL_IMAGES.actions;
         // Later revisions of a policy get a suffix, such as `V2`.
         name.starts_with(self.policy)
             || self.alternatives.contains(&name)
-            || !NARROW_POLICIES.iter().any(|stem| name.starts_with(stem))
+            || !(is_among(&NARROW_POLICIES) || is_of_ecr && is_among(&POLICIES_WITHOUT_ECR))
     }
 }

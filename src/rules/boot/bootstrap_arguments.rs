@@ -18,8 +18,8 @@ the first becomes the cluster's name and the rest are dropped in silence. That i
 the first word of an unquoted `--kubelet-extra-args`.
 
 The rule also reports a missing cluster name, a missing or refused value, an option that is given
-twice, and a custom service range that the script is kept from discovering. Ubuntu's script has
-options of its own, which are left alone.
+twice or cut off by a broken line continuation, and a custom service range that the script is kept
+from discovering. Ubuntu's script has options of its own, which are left alone.
 
 The unsafe fixes split `--option=value`, correct a spelling, and add the missing quotes.",
     source: AMI_REPOSITORY_URL,
@@ -48,14 +48,36 @@ fn check(pool: Pool, findings: &mut Findings) {
     let Some(boot) = pool.boot().filter(|boot| !boot.has_gaps) else { return };
     let mut found = Findings::default();
     for call in &boot.bootstraps {
+        check_continuation(call, &mut found);
         check_words(pool, call, &mut found);
         call.options.iter().for_each(|option| check_option(pool, call, *option, &mut found));
         check_service_range(pool, call, &mut found);
     }
+    let mut on_one_path = Findings::default();
+    let is_filled = |call: &&Bootstrap| {
+        !call.positionals.is_empty() && call.call.arguments.iter().all(|word| !word.is_empty())
+    };
+    for call in boot.bootstraps_by_path.iter().filter(is_filled) {
+        check_words(pool, call, &mut on_one_path);
+    }
+    // What mends one path may break another.
+    on_one_path.0.iter_mut().for_each(|draft| draft.fix = None);
+    found.0.append(&mut on_one_path.0);
     // Elsewhere the script is a stub or absent, which is another finding.
     if !found.0.is_empty() && matches!(pool.image().os, None | Some(Os::Al2 | Os::Ubuntu)) {
         findings.0.append(&mut found.0);
     }
+}
+
+fn check_continuation(call: &Bootstrap, findings: &mut Findings) {
+    let Some(option) = call.stranded else { return };
+    findings
+        .report(
+            option,
+            format!("`{option}` runs as a command of its own, and never reaches `bootstrap.sh`"),
+        )
+        .label(call.call.place(), "this call has ended before it")
+        .help("end the line above with a backslash, and put nothing after that, not even a space");
 }
 
 fn is_same_word(a: Text, b: Text) -> bool {

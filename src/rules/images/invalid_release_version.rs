@@ -10,11 +10,11 @@ pub static RULE: Rule = Rule {
     summary: "A node group's `ReleaseVersion` has the wrong form, or is for another version",
     explanation: "\
 For Amazon Linux a release is a Kubernetes patch version and a date, such as `1.36.2-20260714`, and
-its minor version must be the node group's. For Bottlerocket it is Bottlerocket's own version and a
-hash, such as `1.34.0-18d04e52`, and says nothing about Kubernetes. What Windows accepts is not
-confirmed, so a mismatch there is a warning.",
+its minor version must be the node group's, also where it is looked up in SSM. For Bottlerocket it is
+Bottlerocket's own version and a hash, such as `1.34.0-18d04e52`, and says nothing about Kubernetes.
+What Windows accepts is not confirmed, so a mismatch there is a warning.",
     source: NODEGROUP_API_URL,
-    checks: &[Check::Pool(check)],
+    checks: &[Check::Pool(check), Check::Pool(check_look_up)],
 };
 
 fn check(pool: Pool, findings: &mut Findings) {
@@ -57,5 +57,17 @@ fn check(pool: Pool, findings: &mut Findings) {
             .label(given, format!("Kubernetes {version}"))
             .help(format!("EKS answers `Requested release version {release} is not valid for kubernetes version {version}`; name a release of {version}, or leave it out for the latest"))
             .severity(if image.os == Some(Os::Windows) { Severity::Warning } else { Severity::Error });
+    }
+}
+
+fn check_look_up(pool: Pool, findings: &mut Findings) {
+    if let Some((built_for, word)) = pool.looked_up_release()
+        && let Some((version, given)) = pool.declared_version()
+        && built_for != version
+    {
+        findings
+            .report(word, format!("this looks up a release for Kubernetes {built_for}, but the node group gets {version}"))
+            .label(given, format!("Kubernetes {version}"))
+            .help(format!("EKS answers that the release `is not valid for kubernetes version {version}`; write {version} in the path, or leave `ReleaseVersion` out for the latest"));
     }
 }

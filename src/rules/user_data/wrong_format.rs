@@ -39,6 +39,7 @@ fn check(pool: Pool, findings: &mut Findings) {
         Some(Content::Windows) => "PowerShell",
         Some(Content::NodeConfig) => "a NodeConfig",
         Some(Content::CloudConfig | Content::Directive) => "for cloud-init",
+        Some(Content::Unmarked) => "plain text",
         Some(_) => "a script",
     };
     let is_for_linux = !matches!(content, Some(Content::Toml | Content::Windows));

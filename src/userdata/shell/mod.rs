@@ -18,7 +18,7 @@ mod variables;
 pub use invocation::{Invocation, Site, Statement};
 pub(super) use machine::Machine;
 pub use parse::ScriptCache;
-pub(super) use state::{State, States, Status};
+pub(super) use state::{Keep, State, States, Status};
 
 #[cfg(test)]
 mod tests;

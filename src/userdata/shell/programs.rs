@@ -264,6 +264,9 @@ impl<'t> Machine<'_, 't> {
             self.boot.record(&call);
             return vec![state.with_status(Status::Unknown)];
         }
+        if let Some(id) = state.status_of.filter(|_| path.starts_with("--")) {
+            self.boot.bootstraps[id].stranded = Some(call.program);
+        }
         let is_installed =
             !path.contains('/') || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
         if is_sourced
@@ -354,6 +357,8 @@ impl<'t> Machine<'_, 't> {
             variable,
         );
         found.is_replaced = self.is_written_whole(BOOTSTRAP_SCRIPT);
+        let mut holes = call.arguments.iter().flat_map(|argument| argument.holes());
+        found.is_blurred = state.is_blurred && holes.any(|hole| matches!(hole, Hole::Other));
         let id =
             self.boot.record_bootstrap(found, state.bootstrapped_by, state.status_of.is_some());
         let attempts =

@@ -22,6 +22,16 @@ pub enum Attempts {
     Several,
 }
 
+/// What is kept where paths meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// What holds on all of them.
+    Common,
+    /// All of the one that is written first.
+    First,
+    Last,
+}
+
 /// What belongs to one shell process, and is lost when it ends.
 #[derive(Clone, Debug, Default)]
 pub struct Process<'t> {
@@ -45,12 +55,15 @@ pub struct State<'t> {
     pub bootstrapped_by: Option<usize>,
     /// What the branches taken so far imply.
     pub facts: Vec<Claim>,
+    pub keep: Keep,
+    /// Whether a variable is unknown only because paths disagreed on it.
+    pub is_blurred: bool,
 }
 
 pub type States<'t> = Vec<State<'t>>;
 
-impl Default for State<'_> {
-    fn default() -> Self {
+impl<'t> State<'t> {
+    pub fn start(keep: Keep) -> Self {
         Self {
             process: Process::default(),
             status: Status::Success,
@@ -58,11 +71,11 @@ impl Default for State<'_> {
             attempts: Attempts::None,
             bootstrapped_by: None,
             facts: Vec::new(),
+            keep,
+            is_blurred: false,
         }
     }
-}
 
-impl<'t> State<'t> {
     pub fn with_status(self, status: Status) -> Self {
         Self { status, status_of: None, ..self }
     }
@@ -104,7 +117,7 @@ impl<'t> State<'t> {
         let (mine, theirs) = (&mut self.process, &other.process);
         mine.stops_on_error &= theirs.stops_on_error;
         mine.is_tainted |= theirs.is_tainted;
-        mine.variables.absorb(&theirs.variables);
+        self.is_blurred |= mine.variables.absorb(&theirs.variables) || other.is_blurred;
     }
 }
 
@@ -128,9 +141,11 @@ pub fn merge(mut states: States) -> States {
     }
     let mut merged: States = Vec::with_capacity(states.len());
     for state in states.drain(..) {
-        match merged.iter_mut().find(|other| other.is_alike(&state)) {
-            Some(other) => other.absorb(&state),
-            None => merged.push(state),
+        match (merged.iter_mut().find(|other| other.is_alike(&state)), state.keep) {
+            (Some(other), Keep::Common) => other.absorb(&state),
+            (Some(_), Keep::First) => {}
+            (Some(other), Keep::Last) => *other = state,
+            (None, _) => merged.push(state),
         }
     }
     merged

@@ -51,20 +51,23 @@ impl<'t> Variables<'t> {
         Self { shared: Rc::new(kept.collect()), changes: Vec::new() }
     }
 
-    /// Keeps only the values that both have.
-    pub fn absorb(&mut self, other: &Self) {
+    /// Keeps only the values that both have. Tells whether a known one was lost.
+    pub fn absorb(&mut self, other: &Self) -> bool {
         let mut names: Vec<&str> = match Rc::ptr_eq(&self.shared, &other.shared) {
             true => self.changed().chain(other.changed()).collect(),
             false => self.names().chain(other.names()).collect(),
         };
         names.sort_unstable();
         names.dedup();
+        let mut has_lost = false;
         for name in names {
             let both = [self.get(name), other.get(name)];
             let [mine, theirs] = both.map(|variable| variable?.value);
             let value = mine.filter(|mine| theirs.is_some_and(|theirs| mine.is_same(theirs)));
             let is_exported = both.iter().flatten().any(|variable| variable.is_exported);
+            has_lost |= value.is_none() && mine.or(theirs).is_some();
             self.set(name, Variable { value, is_exported });
         }
+        has_lost
     }
 }
