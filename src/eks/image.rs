@@ -95,12 +95,11 @@ impl<'t> Pool<'t> {
         self.model.images.get(self.model.scenario, self.resource.span(), || self.find_image())
     }
 
-    /// The Kubernetes version in the SSM path from which a node group's `ReleaseVersion` comes.
-    pub fn looked_up_release(self) -> Option<(Version, Text<'t>)> {
+    /// The SSM path from which a node group's `ReleaseVersion` comes.
+    pub fn looked_up_release(self) -> Option<(Text<'t>, ImagePath<'t>)> {
         let Hole::Ssm(path) = self.get("ReleaseVersion").hole()? else { return None };
         let is_release = self.is_managed() && path.as_str().ends_with("/release_version");
-        let version = ImagePath::parse(path.as_str()).filter(|_| is_release)?.version;
-        Some((Version::parse(version)?, path.part(version)))
+        Some((*path, ImagePath::parse(path.as_str()).filter(|_| is_release)?))
     }
 
     fn find_image(self) -> Image<'t> {

@@ -152,6 +152,8 @@ fn weigh_one<'t>(
             && defaults.iter().all(|at| fault.scenarios.binary_search(at).is_ok());
         let witness = if by_default { Some(defaults[0]) } else { dead_choice(&fault) };
         let is_everywhere = fault.scenarios.len() == trails.len() && is_complete;
+        let witness = witness
+            .filter(|at| is_everywhere || !may_be_for_another_account(scenario, &trails[*at]));
         fault
             .draft
             .fix
@@ -173,6 +175,14 @@ fn weigh_one<'t>(
         verdicts.push(Verdict { draft: fault.draft, when, depends_on_inputs });
     }
     collapse(scenario, verdicts)
+}
+
+/// Supplied values are meant for one account, and nothing tells which.
+fn may_be_for_another_account(scenario: &Scenario, trail: &Trail) -> bool {
+    let is_supplied = |choice: &Choice| {
+        matches!(choice.input, Input::Parameter(_)) && scenario.supplied(choice.input).is_some()
+    };
+    trail.option_of(Input::Account).is_some() && trail.choices.iter().any(is_supplied)
 }
 
 fn gather(scenario: &Scenario, trails: &[Trail], drafts: Vec<Vec<Draft>>) -> Vec<Fault> {

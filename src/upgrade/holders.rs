@@ -43,10 +43,13 @@ impl Holder<'_> {
     }
 }
 
-/// What a look-up yields for a region or an account without a row, where nothing is deployed.
+/// What a look-up yields for a region or an account without a row, where nothing is deployed
+/// unless a fourth argument gives a default.
 fn is_unlisted(template: &Template, text: Text) -> bool {
     let call = || Call::of(template.scope_at(text.span()).root().path_to(text.span()).pop()?);
-    text.as_hole().is_some() && call().is_some_and(|call| call.function == Function::FindInMap)
+    text.as_hole().is_some()
+        && call()
+            .is_some_and(|call| call.function == Function::FindInMap && call.arguments().len() == 3)
 }
 
 pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
@@ -75,6 +78,9 @@ pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
     for pool in model.declared_pools() {
         if pool.is_managed() {
             follow(pool.resource, Some(pool), &|| pool.get("Version").text());
+            follow(pool.resource, Some(pool), &|| {
+                pool.looked_up_release().map(|(text, path)| text.part(path.version))
+            });
         }
         follow(pool.resource, Some(pool), &|| match pool.image().source {
             ImageSource::Path(text, path) => Some(text.part(path.version)),

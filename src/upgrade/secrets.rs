@@ -1,15 +1,19 @@
 //! Keeping the `NoEcho` values of a parameter file out of its diff.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Change, Group};
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Span};
 use crate::stack::Deployment;
+use crate::syntax::{Document, Kind, Node};
 use crate::template::Template;
 
 const MASK: &str = "****";
+/// What a parameter file may have beside its parameters.
+const OTHER_KEYS: [&str; 4] = ["template-file-path", "tags", "Tags", "StackPolicy"];
 
 /// For each parameter that a template declares, whether any has it as `NoEcho`.
 #[derive(Debug, Default)]
@@ -43,12 +47,22 @@ impl Secrets {
 
     /// A name that no template has may be a secret of one that was not read.
     fn masked(&self, file: &SourceFile) -> Arc<SourceFile> {
-        let Ok(deployment) = Deployment::read(file.clone()) else {
+        let (Ok(deployment), Ok(document)) =
+            (Deployment::read(file.clone()), Document::parse(file))
+        else {
             return file.with_text(MASK.to_owned()).into();
         };
-        let hidden = (deployment.values.iter())
-            .filter(|it| it.value.is_some() && self.0.get(&it.name) != Some(&false));
-        let mut spans: Vec<_> = hidden.filter_map(|it| Some(it.spans?.1)).collect();
+        let (mut spans, mut read) = (Vec::new(), BTreeSet::new());
+        for supplied in &deployment.values {
+            let Some((name, value)) = supplied.spans else { continue };
+            read.extend([name.start(), value.start()]);
+            if supplied.value.is_some() && self.0.get(&supplied.name) != Some(&false) {
+                spans.push(value);
+            }
+        }
+        // An anchor, or a key that is written twice, may hold a secret too.
+        let is_unread = |span: &Span| read.range(span.start()..=span.end()).next().is_none();
+        spans.extend(strings_in(&document.root).into_iter().filter(is_unread));
         spans.sort_unstable();
         let (mut text, mut done) = (String::new(), 0);
         for span in spans {
@@ -56,5 +70,19 @@ impl Secrets {
             done = done.max(span.end());
         }
         file.with_text(text + file.text().get(done..).unwrap_or_default()).into()
+    }
+}
+
+/// Where each value is written, whether or not it takes effect.
+fn strings_in(node: &Node) -> Vec<Span> {
+    match &node.kind {
+        Kind::Scalar(scalar) if !node.is_null() && scalar.as_boolean().is_none() => vec![node.span],
+        Kind::List(list) => list.items.iter().flat_map(strings_in).collect(),
+        Kind::Map(map) => {
+            let entries = map.written().iter().filter(|entry| !OTHER_KEYS.contains(&entry.name()));
+            entries.flat_map(|entry| strings_in(&entry.value)).collect()
+        }
+        Kind::Tagged(tagged) => strings_in(&tagged.value),
+        Kind::Scalar(_) | Kind::Alias(_) => Vec::new(),
     }
 }

@@ -13,7 +13,7 @@ use crate::eval::{Candidate, Hole, Input, Text};
 use crate::rules::{update_list, version_of, version_parameters};
 use crate::source::Span;
 use crate::syntax::Node;
-use crate::template::Parameter;
+use crate::template::{Call, Function, Parameter};
 
 struct Move<'t, 'c> {
     model: &'t Model<'t>,
@@ -324,16 +324,22 @@ impl<'t> Move<'t, '_> {
                 look_ups(pool.model.template).iter().any(|it| it.mapping == table.name() && it.is_by_version())
             });
             if image.os != Some(Os::Bottlerocket) && !follows_version && release.known().is_some_and(is_stale) {
-                rewrite.change(Change::Remove { member: release.site() });
+                // The other branch of a `Fn::If` may be of use still.
+                let is_if = |node: &&Node| Call::of(node).is_some_and(|call| call.function == Function::If);
+                match release.written().filter(is_if).zip(release.reached()) {
+                    Some((all, branch)) if all.span.contains(branch.span) => {
+                        rewrite.replace(branch, Fragment::call("Ref", Fragment::text("AWS::NoValue")))
+                    }
+                    _ => rewrite.change(Change::Remove { member: release.site() }),
+                }
                 let text = format!("`{name}` loses its `ReleaseVersion` {release}, and gets the newest for {target}");
                 rewrite.remark(Topic::Changed, release.site(), text);
             }
-            // A path that is built from a parameter moves with that.
-            let is_in_path = |word: Text| origin(word).is_some_and(|(scalar, _)| scalar.as_str() != Some(word.as_str()));
-            if pool.looked_up_release().is_some_and(|(_, word)| is_stale(word.as_str()) && is_in_path(word)) {
-                rewrite.change(Change::Remove { member: release.site() });
-                let text = format!("`{name}` no longer looks up its `ReleaseVersion`, and gets the newest for {target}");
-                rewrite.remark(Topic::Changed, release.site(), text);
+            if let Some((text, path)) = pool.looked_up_release().filter(|(_, path)| path.os == Some(Os::Al2))
+                && image.os != path.os
+            {
+                let advice = format!("look up the `ReleaseVersion` of `{name}` under `amazon-linux-2023`, or remove it");
+                rewrite.remark(Topic::Untouched, text.part(path.os_name), advice);
             }
             Some(())
         });

@@ -101,8 +101,6 @@ impl<'t> Boot<'t> {
             for keep in [Keep::First, Keep::Last] {
                 let mut path = blank();
                 Machine::new(scenario, scripts, &mut path).follow(&parts, keep);
-                // A path that sets nothing is mostly one that no node takes.
-                path.bootstraps.retain(|one| one.call.unset.is_empty());
                 boot.bootstraps_by_path.append(&mut path.bootstraps);
             }
         }

@@ -77,7 +77,7 @@ pub struct Bootstrap<'t> {
     pub is_replaced: bool,
     /// Whether it may be given something that is known on each path, but differs between them.
     pub(super) is_blurred: bool,
-    /// An option that follows it as a command of its own.
+    /// The next command, if that starts as an option does.
     pub stranded: Option<Text<'t>>,
 }
 

@@ -79,6 +79,12 @@ fn split_off(text: Text, separator: char) -> (Text, Option<Text>) {
     text.split_once(separator).map_or((text, None), |(head, tail)| (head, Some(tail)))
 }
 
+/// What is glued together on one path may come from two branches that no node takes both of.
+fn is_of_one_piece<const N: usize>(parts: [Option<Text>; N]) -> bool {
+    let pieces = |part: Text| part.pieces().filter(|(text, _)| !text.is_empty()).count();
+    parts.into_iter().flatten().all(|part| pieces(part) <= 1)
+}
+
 impl<'t> Kubelet<'t> {
     pub(super) fn of(scenario: &'t Scenario<'t>, boot: &Boot<'t>) -> Self {
         let mut kubelet = Self::default();
@@ -94,12 +100,12 @@ impl<'t> Kubelet<'t> {
         }
         kubelet.labels.extend(kubelet.flags.iter().flat_map(|flag| flag.labels()));
         kubelet.taints.extend(kubelet.flags.iter().flat_map(|flag| flag.taints()));
-        // An empty part is what a branch that was not taken would have filled in.
         for flag in boot.bootstraps_by_path.iter().flat_map(|call| call.kubelet_flags()) {
-            let is_filled = |part: Option<Text>| part.is_some_and(|part| !part.is_empty());
-            kubelet.labels.extend(flag.labels().filter(|it| is_filled(Some(it.key))));
-            let is_whole = |it: &NodeTaint| is_filled(Some(it.key)) && is_filled(it.effect);
-            kubelet.taints.extend(flag.taints().filter(is_whole));
+            let labels = flag.labels().filter(|it| is_of_one_piece([Some(it.key), it.value]));
+            kubelet.labels.extend(labels);
+            let taints = flag.taints().filter(|it| it.effect.is_some());
+            let taints = taints.filter(|it| is_of_one_piece([Some(it.key), it.value, it.effect]));
+            kubelet.taints.extend(taints);
         }
         if let Some(toml) = &boot.toml {
             let labels = toml.under("settings.kubernetes.node-labels");

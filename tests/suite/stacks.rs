@@ -449,3 +449,22 @@ fn a_misspelt_parameter_of_an_environment_is_reported() {
     assert!(run.out.contains("the environment `prod` sets `Verison`"), "{}", run.out);
     assert!(run.status == 1 && run.out.contains("`Version`?"), "{}", run.out);
 }
+
+#[test]
+fn supplied_values_are_not_held_against_every_account() {
+    let template = "Parameters: {Wanted: {Type: Number}}
+Mappings: {Sizes: {'1': {Most: 2}, '2': {Most: 20}}}
+Resources:
+  Nodes:
+    Type: AWS::EKS::Nodegroup
+    Properties:
+      ScalingConfig:
+        MinSize: 1
+        DesiredSize: !Ref Wanted
+        MaxSize: !FindInMap [Sizes, !Ref 'AWS::AccountId', Most]
+";
+    let folder = folder_with(&[("a.yaml", template)]);
+    let flags = ["--select=inconsistent-scaling", "--parameter=Wanted=10"];
+    let summary = &json_of(check_in(folder.path()).args(flags), "json")["summary"];
+    assert_eq!((&summary["errors"], &summary["notes"]), (&0.into(), &1.into()));
+}

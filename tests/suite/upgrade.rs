@@ -245,6 +245,7 @@ fn a_preview_masks_secrets_and_the_file_keeps_them() {
     for values in [
         "Parameters:\n  Token: hunter2\n  V: '1.32'\n  OfAnotherStack: hunter2\n",
         "Parameters:\n  V: '1.32'\n  Token: |\n    hunter2\n    hunter2\n",
+        "Shared: &it hunter2\nParameters: {Token: hunter2, V: '1.32', Token: *it}\n",
         r#"["Token=hunter2", "V=1.32"]"#,
         r#"[{"ParameterKey": "Token", "ParameterValue": "hunter2"}, {"ParameterKey": "V", "ParameterValue": "1.32"}]"#,
     ] {
@@ -274,10 +275,20 @@ fn a_stale_calendar_is_told() {
 }
 
 #[test]
-fn a_release_that_is_looked_up_for_the_old_version_goes() {
+fn only_the_branch_with_an_old_release_goes() {
+    let choice = "!If [Pinned, !Ref Pin, 1.32.3-20250501]";
+    let conditions = "Conditions: {Pinned: !Equals [!Ref AWS::Region, eu-west-1]}\nResources:";
+    let (run, _, after) =
+        varied("managed.yaml", &[("1.32.3-20250501", choice), ("Resources:", conditions)]);
+    assert!(after["managed.yaml"].contains("!If [Pinned, !Ref Pin, !Ref "), "{}", run.out);
+}
+
+#[test]
+fn a_release_that_is_looked_up_follows_the_version() {
     let path = "'{{resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/release_version}}'";
     let (run, _, after) = varied("managed.yaml", &[("1.32.3-20250501", path)]);
-    assert!(run.status == 0 && !after["managed.yaml"].contains("ReleaseVersion"), "{}", run.out);
+    assert!(after["managed.yaml"].contains("/1.33/"), "{}", run.out);
+    assert!(run.status == 1 && run.out.contains("under `amazon-linux-2023`"), "{}", run.out);
 }
 
 #[test]

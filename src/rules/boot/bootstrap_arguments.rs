@@ -54,10 +54,7 @@ fn check(pool: Pool, findings: &mut Findings) {
         check_service_range(pool, call, &mut found);
     }
     let mut on_one_path = Findings::default();
-    let is_filled = |call: &&Bootstrap| {
-        !call.positionals.is_empty() && call.call.arguments.iter().all(|word| !word.is_empty())
-    };
-    for call in boot.bootstraps_by_path.iter().filter(is_filled) {
+    for call in boot.bootstraps_by_path.iter().filter(|call| !call.positionals.is_empty()) {
         check_words(pool, call, &mut on_one_path);
     }
     // What mends one path may break another.
@@ -70,7 +67,11 @@ fn check(pool: Pool, findings: &mut Findings) {
 }
 
 fn check_continuation(call: &Bootstrap, findings: &mut Findings) {
-    let Some(option) = call.stranded else { return };
+    let is_option = |word: &Text| {
+        let name = word.as_str().split('=').next().unwrap_or_default();
+        BOOTSTRAP_OPTIONS.contains(&name) || KUBELET_FLAGS.contains(&name)
+    };
+    let Some(option) = call.stranded.filter(is_option) else { return };
     findings
         .report(
             option,

@@ -61,12 +61,13 @@ fn check(pool: Pool, findings: &mut Findings) {
 }
 
 fn check_look_up(pool: Pool, findings: &mut Findings) {
-    if let Some((built_for, word)) = pool.looked_up_release()
+    if let Some((text, path)) = pool.looked_up_release()
+        && let Some(built_for) = Version::parse(path.version)
         && let Some((version, given)) = pool.declared_version()
         && built_for != version
     {
         findings
-            .report(word, format!("this looks up a release for Kubernetes {built_for}, but the node group gets {version}"))
+            .report(text.part(path.version), format!("this looks up a release for Kubernetes {built_for}, but the node group gets {version}"))
             .label(given, format!("Kubernetes {version}"))
             .help(format!("EKS answers that the release `is not valid for kubernetes version {version}`; write {version} in the path, or leave `ReleaseVersion` out for the latest"));
     }

@@ -27,7 +27,8 @@ pub enum Attempts {
 pub enum Keep {
     /// What holds on all of them.
     Common,
-    /// All of the one that is written first.
+    /// All of the one that is written first. What it leaves empty or unset is taken as unknown,
+    /// since that mostly waits for a branch which every real node takes.
     First,
     Last,
 }
@@ -65,7 +66,7 @@ pub type States<'t> = Vec<State<'t>>;
 impl<'t> State<'t> {
     pub fn start(keep: Keep) -> Self {
         Self {
-            process: Process::default(),
+            process: Process { is_tainted: keep != Keep::Common, ..Process::default() },
             status: Status::Success,
             status_of: None,
             attempts: Attempts::None,
@@ -82,6 +83,7 @@ impl<'t> State<'t> {
 
     pub fn assign(&mut self, name: &'t str, value: Option<Text<'t>>) {
         self.facts.retain(|fact| !fact.mentions(name));
+        let value = value.filter(|value| self.keep == Keep::Common || !value.is_empty());
         let is_exported =
             self.process.exports_all || self.variable(name).is_some_and(|v| v.is_exported);
         self.process.variables.set(name, Variable { value, is_exported });

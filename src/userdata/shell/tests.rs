@@ -83,6 +83,14 @@ fn words_are_expanded_as_the_shell_does() {
 }
 
 #[test]
+fn what_another_separator_may_split_is_unknown() {
+    let words = with_boot("A='x y'; B='p|q'; C=c\nIFS='|'\nBOOT $A $B $C \"$A\"", |boot| {
+        boot.bootstraps[0].call.arguments.iter().map(ToString::to_string).collect::<Vec<_>>()
+    });
+    assert_eq!(words, ["...", "...", "c", "x y"]);
+}
+
+#[test]
 fn code_that_cannot_be_seen_makes_the_boot_opaque() {
     for script in
         ["curl -s x | bash", "aws s3 cp x /tmp/a && /tmp/a", ". /opt/env.sh", "python3 x.py"]
