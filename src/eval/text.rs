@@ -264,6 +264,11 @@ impl<'t> Text<'t> {
         })
     }
 
+    /// Whether nothing was joined to make it.
+    pub fn is_of_one_piece(self) -> bool {
+        self.pieces().filter(|(text, _)| !text.is_empty()).nth(1).is_none()
+    }
+
     /// The one stretch of one scalar that yields this text, `${variables}` included.
     pub fn stretch(self) -> Option<(&'t Node<'t>, Range<usize>)> {
         self.starts().find_map(|start| {

@@ -54,6 +54,8 @@ pub struct Boot<'t> {
     pub(super) kubelet: Kubelet<'t>,
     /// Each config set that cfn-init is asked for in vain, and where the sets are declared.
     pub missing_config_sets: Vec<(Text<'t>, Span)>,
+    /// Each resource that cfn-init is to read from this stack, which does not have it.
+    pub missing_resources: Vec<Text<'t>>,
     /// Whether code runs that cannot be seen, so that nothing can be said to be missing.
     pub is_opaque: bool,
     /// Whether a script could not be followed, so that its control flow is in doubt.
@@ -131,6 +133,7 @@ impl<'t> Boot<'t> {
             windows_bootstraps: Vec::new(),
             kubelet: Kubelet::default(),
             missing_config_sets: Vec::new(),
+            missing_resources: Vec::new(),
             is_opaque: false,
             has_gaps: false,
             starts_unseen_service: false,

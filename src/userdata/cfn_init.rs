@@ -2,7 +2,7 @@
 
 use super::shell::{Machine, State, States, Status};
 use super::{Invocation, Site};
-use crate::eval::{Limit, Text, Value};
+use crate::eval::{Hole, Limit, Text, Value};
 
 /// Sets may include each other, so a few can stand for very many configs.
 const MAX_CONFIGS: usize = 256;
@@ -10,10 +10,18 @@ const MAX_CONFIGS: usize = 256;
 impl<'t> Machine<'_, 't> {
     pub(super) fn cfn_init(&mut self, call: &Invocation<'t>, state: State<'t>) -> States<'t> {
         self.boot.record(call);
-        let name = call.option(&["--resource", "-r"]).and_then(Text::known);
-        let Some(declaration) =
-            name.and_then(|name| self.scenario.template.scope_at(self.boot.site).resource(name))
-        else {
+        let scope = self.scenario.template.scope_at(self.boot.site);
+        let name = call.option(&["--resource", "-r"]).filter(|name| name.known().is_some());
+        let Some(declaration) = name.and_then(|name| scope.resource(name.as_str())) else {
+            let is_own_stack = match call.option(&["--stack", "-s"]).and_then(Text::as_hole) {
+                Some(Hole::Pseudo(_)) => scope.index == 0,
+                Some(Hole::OfStack(index, _)) => scope.index == index,
+                _ => false,
+            };
+            let is_missing = |name: &Text| {
+                is_own_stack && !name.is_empty() && !scope.may_gain_resource(name.as_str())
+            };
+            self.boot.missing_resources.extend(name.filter(is_missing));
             return self.unseen(state);
         };
         let init = self

@@ -81,8 +81,7 @@ fn split_off(text: Text, separator: char) -> (Text, Option<Text>) {
 
 /// What is glued together on one path may come from two branches that no node takes both of.
 fn is_of_one_piece<const N: usize>(parts: [Option<Text>; N]) -> bool {
-    let pieces = |part: Text| part.pieces().filter(|(text, _)| !text.is_empty()).count();
-    parts.into_iter().flatten().all(|part| pieces(part) <= 1)
+    parts.into_iter().flatten().all(Text::is_of_one_piece)
 }
 
 impl<'t> Kubelet<'t> {

@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
 EKS bootstraps a node only in a managed node group whose launch template has no `ImageId`. Any
 `ImageId` counts as a custom image, even that of an official one. The user data must then call
 `/etc/eks/bootstrap.sh` on Amazon Linux 2 and Ubuntu, or hold a NodeConfig on Amazon Linux 2023.
+One that a script only writes to a file comes too late.
 
 The rule is silent when an unknown image, an unknown value or a downloaded script could be doing it.",
     source: LAUNCH_TEMPLATES_URL,
@@ -57,16 +58,23 @@ fn check(pool: Pool, findings: &mut Findings) {
 
 /// A way of joining that does not suit the image counts too, being another finding.
 fn may_join(boot: &Boot) -> bool {
+    // nodeadm has run before any script, so a NodeConfig in a file needs another run.
     let starts_node = |text: &str| {
-        ["bootstrap.sh", "nodeadm", "NodeConfig"].iter().any(|word| text.contains(word))
+        text.contains("bootstrap.sh")
+            || text.matches("nodeadm").count() > text.matches("nodeadm.d").count()
     };
+    let has = |words: &[&str]| words.iter().any(|word| boot.text.as_str().contains(word));
+    let may_read_config = boot.written_node_configs.is_empty()
+        || starts_node(boot.text.as_str())
+        || has(&["reboot", "systemctl"]);
     boot.is_opaque
         || !boot.bootstraps.is_empty()
         || matches!(boot.content(), Some(Content::Toml | Content::Windows))
         || boot.calls_of("nodeadm").next().is_some()
         || boot.files().any(|(_, content)| starts_node(content.as_str()))
-        || ["NodeConfig", "node.eks.aws", "start kubelet", "--now kubelet", "trap "]
-            .iter()
-            .any(|word| boot.text.as_str().contains(word))
+        || may_read_config
+            && (has(&["NodeConfig", "node.eks.aws"])
+                || boot.files().any(|(_, content)| content.as_str().contains("NodeConfig")))
+        || has(&["start kubelet", "--now kubelet", "trap "])
         || !boot.node_configs.is_empty()
 }

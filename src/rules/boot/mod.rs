@@ -6,6 +6,7 @@ mod bottlerocket_settings;
 mod duplicate_bootstrap;
 mod invalid_node_config;
 mod missing_bootstrap;
+mod missing_sub;
 mod node_config_cluster;
 mod nodeadm_init;
 mod removal;

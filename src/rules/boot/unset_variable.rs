@@ -1,4 +1,4 @@
-use super::{AMI_REPOSITORY_URL, NEVER_JOIN};
+use super::{AMI_REPOSITORY_URL, NEVER_JOIN, missing_sub};
 use crate::eks::Pool;
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
@@ -6,20 +6,30 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     name: "unset-variable",
     severity: Severity::Warning,
-    summary: "`bootstrap.sh` relies on a shell variable that is never set, or not exported",
+    summary: "User data relies on a variable that is never set, exported or substituted",
     explanation: "\
 A variable that nothing sets expands to nothing, so its argument is lost. That is an error when the
 argument is the cluster's name. The usual causes are `$Name` where `Fn::Sub` needs `${Name}`, a
 `${Name}` outside any `Fn::Sub`, and a variable that another MIME part or a parent shell sets.
 
 The script also reads `KUBELET_EXTRA_ARGS` and a few more from its environment, but only if they are
-exported. The rule is silent once a file has been sourced, since that may set anything.",
+exported and no option overrides them. The rule is silent once a file has been sourced, since that may
+set anything.
+
+Outside `Fn::Sub`, names such as `${AWS::Region}` and `${Cluster.Endpoint}` are reported anywhere in
+the user data, and so is any name of the template in a NodeConfig or in Bottlerocket's settings.",
     source: AMI_REPOSITORY_URL,
     checks: &[Check::Pool(check)],
 };
 
+const EXTRA_ARGS: &str = "KUBELET_EXTRA_ARGS";
+
 fn check(pool: Pool, findings: &mut Findings) {
-    let Some(boot) = pool.boot().filter(|boot| !boot.has_gaps) else { return };
+    let Some(boot) = pool.boot() else { return };
+    missing_sub::check(pool.model.template, &boot, findings);
+    if boot.has_gaps {
+        return;
+    }
     for call in &boot.bootstraps {
         if let Some((variable, others)) = call.call.unset.split_first() {
             let name = variable.as_str().trim_matches(['$', '{', '}']);
@@ -49,6 +59,19 @@ fn check(pool: Pool, findings: &mut Findings) {
                     || call.line.as_str().contains(name)
             })
         };
+        let exported = call.exported.iter().find(|(name, _)| *name == EXTRA_ARGS && !is_read(name));
+        if let Some(option) = call.option("--kubelet-extra-args")
+            && let Some(value) = exported.and_then(|(_, value)| *value).filter(|it| !it.is_empty())
+            && !option.as_str().contains(value.as_str())
+        {
+            findings
+                .report(
+                    value,
+                    format!("`{EXTRA_ARGS}` is lost, as `--kubelet-extra-args` takes its place"),
+                )
+                .label(option, "the kubelet gets only this")
+                .help("the two are not merged; put all the flags in one of them");
+        }
         for (name, value) in call.unexported.iter().filter(|(name, _)| !is_read(name)) {
             findings
                 .report(value.map_or(call.call.place(), |value| value.span()), format!("`{name}` is set, but never reaches `bootstrap.sh`"))

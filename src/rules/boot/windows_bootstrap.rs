@@ -62,7 +62,8 @@ fn check(pool: Pool, findings: &mut Findings) {
 
 /// PowerShell also takes a parameter by its position, by a prefix of its name, or from a table.
 fn lacks_name(call: &WindowsBootstrap) -> bool {
-    let arguments = call.arguments.as_str().trim_start_matches(['"', '\'', ' ']);
+    let arguments =
+        call.arguments.as_str().trim_start_matches(['"', '\'', ' ', '\t', '`', '\r', '\n']);
     call.parameter("-EKS").is_none()
         && !arguments.contains(['@', HOLE])
         && arguments.chars().next().is_none_or(|c| c == '-')

@@ -3,6 +3,7 @@ use crate::eks::network::Subnet;
 use crate::eval::{Hole, Value};
 use crate::finding::{Findings, Severity};
 use crate::rules::{Check, Rule};
+use crate::template::{Call, Function};
 
 pub static RULE: Rule = Rule {
     name: "single-zone-cluster",
@@ -30,7 +31,7 @@ fn check<'t>(cluster: Cluster<'t>, findings: &mut Findings) {
         return;
     }
     let Some(subnets) = ids.into_iter().map(Subnet::of).collect::<Option<Vec<_>>>() else { return };
-    if subnets.iter().zip(&subnets[1..]).all(|(a, b)| a.zone().is_same(b.zone())) {
+    if subnets.iter().zip(&subnets[1..]).all(|(a, b)| is_same_zone(*a, *b)) {
         let draft = findings
             .report(list, "the cluster's subnets are all in one Availability Zone")
             .help(HELP);
@@ -38,6 +39,18 @@ fn check<'t>(cluster: Cluster<'t>, findings: &mut Findings) {
             draft.label(subnet.zone().site(), format!("the zone of `{}`", subnet.resource.name()));
         }
     }
+}
+
+/// By its name, or as the same item of a list that is not known.
+fn is_same_zone<'t>(a: Subnet<'t>, b: Subnet<'t>) -> bool {
+    let pick = |subnet: Subnet<'t>| {
+        let call =
+            Call::of(subnet.zone().reached()?).filter(|it| it.function == Function::Select)?;
+        let [index, list] = call.arguments() else { return None };
+        Some([index, list].map(|node| subnet.resource.scenario.value(node)))
+    };
+    a.zone().is_same(b.zone())
+        || pick(a).zip(pick(b)).is_some_and(|(a, b)| a[0].is_same(b[0]) && a[1].is_same(b[1]))
 }
 
 fn is_one_subnet(id: Value) -> bool {

@@ -5,7 +5,7 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     name: "missing-config-set",
     severity: Severity::Error,
-    summary: "`cfn-init` is asked for a config set that does not exist",
+    summary: "`cfn-init` is asked for a config set, or a resource, that does not exist",
     explanation: "\
 `cfn-init` fails and configures nothing. `--configsets` takes names from `configSets`, in the
 `AWS::CloudFormation::Init` metadata of the resource that `--resource` names. The key of a single
@@ -15,7 +15,13 @@ config is not such a name.",
 };
 
 fn check(pool: Pool, findings: &mut Findings) {
-    for (name, sets) in pool.boot().iter().flat_map(|boot| &boot.missing_config_sets) {
+    let Some(boot) = pool.boot() else { return };
+    for name in &boot.missing_resources {
+        findings
+            .report(*name, format!("`cfn-init` is to read `{name}`, which this stack does not have"))
+            .help("`cfn-init` fails and configures nothing; name the resource that has the `AWS::CloudFormation::Init` metadata");
+    }
+    for (name, sets) in &boot.missing_config_sets {
         findings
             .report(*name, format!("`cfn-init` is asked for the config set `{name}`, which does not exist"))
             .label(*sets, "not among these")

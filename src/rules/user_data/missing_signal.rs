@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     explanation: "\
 With a `CreationPolicy`, the stack waits for `cfn-signal` from each node, and rolls back when the
 time is up. With `WaitOnResourceSignals` the same happens to each rolling update, which is a
-warning. The signal may be missing, name another resource, or lack `--region` and go to
-`us-east-1`. The rule is silent when code that cannot be seen may send it, such as a service
-that the user data starts on an image of your own.
+warning. The signal may be missing, tell only of failure, name another resource, lack `--stack`, or
+lack `--region` and go to `us-east-1`. The rule is silent when code that cannot be seen may send it,
+such as a service that the user data starts on an image of your own.
 
 The unsafe fix corrects a `--resource` that names nothing which waits.",
     source: "https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/cfn-signal.html",
@@ -50,40 +50,45 @@ fn check(pool: Pool, findings: &mut Findings) {
     let target = |call: &Invocation<'_>| {
         call.option(&["--resource"]).map(|text| text.known().map(str::to_owned))
     };
-    let mut ours = calls
-        .iter()
-        .filter(|call| {
-            target(call).is_some_and(|target| target.is_none_or(|target| target == name))
-        })
-        .peekable();
+    let is_ours = |call: &&Invocation| {
+        target(call).is_some_and(|target| target.is_none_or(|target| target == name))
+    };
+    let ours: Vec<&Invocation> = calls.iter().copied().filter(is_ours).collect();
     let (severity, event) = if at_creation {
         (Severity::Error, "creation")
     } else {
         (Severity::Warning, "rolling update")
     };
     let timeout = format!("the {event} times out with `Received 0 SUCCESS signal(s)`");
-    if let Some(first) = ours.peek().copied() {
-        if ours.all(|call| {
-            call.option(&["--region", "--url", "-u"]).is_none()
-                && call.arguments.iter().all(|word| {
-                    word.as_hole()
-                        .is_none_or(|hole| matches!(hole, Hole::Pseudo(_) | Hole::OfStack(..)))
-                })
-        }) {
-            findings
-                .report(
-                    first.place(),
-                    "without `--region`, `cfn-signal` sends the signal to us-east-1",
-                )
-                .label(policy.site(), "awaited here")
-                .help(format!("in any other region {timeout}; add `--region ${{AWS::Region}}`"))
-                .severity(Severity::Warning);
-        }
+    let may_come_otherwise = || {
+        boot.is_opaque
+            || boot.starts_unseen_service && matches!(pool.image().source, ImageSource::Unknown(_))
+            || may_signal_otherwise(&boot, calls.len())
+    };
+    if let Some(first) = ours.first() {
+        let all_lack = |options: &[&str]| ours.iter().all(|call| lacks(call, options));
+        let (message, advice, severity) = if all_lack(&["--stack"]) && !may_come_otherwise() {
+            let advice = format!("{timeout}; add `--stack ${{AWS::StackName}}`");
+            ("without `--stack`, `cfn-signal` sends nothing", advice, severity)
+        } else if ours.iter().all(|call| tells_of_failure(call)) && !may_come_otherwise() {
+            let advice =
+                format!("{timeout}; signal success too, as `-e $?` after the bootstrap does");
+            ("the nodes only ever signal failure", advice, severity)
+        } else if all_lack(&["--region", "--url", "-u"]) {
+            let advice = format!("in any other region {timeout}; add `--region ${{AWS::Region}}`");
+            (
+                "without `--region`, `cfn-signal` sends the signal to us-east-1",
+                advice,
+                Severity::Warning,
+            )
+        } else {
+            return;
+        };
+        let draft = findings.report(first.place(), message).label(policy.site(), "awaited here");
+        draft.help(advice).severity(severity);
         return;
     }
-    let is_left_to_image =
-        boot.starts_unseen_service && matches!(pool.image().source, ImageSource::Unknown(_));
-    if boot.is_opaque || is_left_to_image || may_signal_otherwise(&boot, calls.len()) {
+    if may_come_otherwise() {
         return;
     }
     let stray = calls.iter().find_map(|call| Some((*call, call.option(&["--resource"])?)));
@@ -102,6 +107,20 @@ fn check(pool: Pool, findings: &mut Findings) {
             .help(format!("{timeout}; end the user data with `/opt/aws/bin/cfn-signal -e $? --stack ${{AWS::StackName}} --resource {name} --region ${{AWS::Region}}`, or stop waiting")),
     };
     draft.severity(severity);
+}
+
+/// A word that is unknown could be any option.
+fn lacks(call: &Invocation, options: &[&str]) -> bool {
+    let is_a_value = |hole| matches!(hole, Hole::Pseudo(_) | Hole::OfStack(..));
+    call.option(options).is_none()
+        && call.arguments.iter().all(|word| word.as_hole().is_none_or(is_a_value))
+}
+
+/// Only by a word in the call itself, since a variable may differ from one run to the next.
+fn tells_of_failure(call: &Invocation) -> bool {
+    let is_written = |word: &Text| call.source.range_of(word.as_str()).is_some();
+    let code = call.option(&["--exit-code", "-e"]).filter(is_written);
+    code.and_then(|code| code.as_str().parse::<u8>().ok()).is_some_and(|code| code != 0)
 }
 
 /// Whether the name is meant for this stack, and stands in no variable that others may use.

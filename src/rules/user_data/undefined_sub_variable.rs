@@ -16,7 +16,7 @@ template does not have fails the stack before anything is created. The shell's o
 written `${!VAR}` or `$VAR`.
 
 The safe fix adds the `!` where the script sets the variable, or uses the shell's syntax on it. The
-rule is silent in templates with macros, which may add names.",
+rule is silent about names that a macro may add.",
     source: "https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/intrinsic-function-reference-sub.html",
     checks: &[Check::Pool(check)],
 };
@@ -25,7 +25,7 @@ fn check(pool: Pool, findings: &mut Findings) {
     let Some(launch) = pool.launch() else { return };
     for resource in [launch.resource, pool.resource] {
         let scope = resource.scope();
-        if scope.is_open("Resources") || scope.is_open("Parameters") {
+        if scope.is_open("Parameters") {
             continue;
         }
         resource.declaration.body().walk(&mut |node| {
@@ -57,6 +57,7 @@ fn is_defined(scope: Scope, name: &str, at: Span) -> bool {
         || scope.template().binding(name, at).is_some()
         || scope.parameter(name).is_some()
         || scope.resource(name.split('.').next().unwrap_or(name)).is_some()
+        || scope.may_gain_resource(name)
 }
 
 /// Whether a word of the script gives the variable a value, other than its own.
