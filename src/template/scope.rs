@@ -144,17 +144,18 @@ impl<'s, 't> Scope<'s, 't> {
         transforms.iter().filter_map(|node| node.get("Name").unwrap_or(node).as_str())
     }
 
-    /// Whether a macro may add a resource of this name. The serverless transform names its own
-    /// after those that it expands.
+    /// Whether a macro or a module may add a resource of this name. Modules and the serverless
+    /// transform name theirs after the resource that they expand.
     pub fn may_gain_resource(self, name: &str) -> bool {
         let is_stem = |resource: &Declaration| {
-            resource.type_name.starts_with("AWS::Serverless::") && name.starts_with(resource.name)
+            let kind = resource.type_name;
+            (kind.starts_with("AWS::Serverless::") || kind.ends_with("::MODULE"))
+                && name.starts_with(resource.name)
         };
-        self.is_open("Resources")
-            && (self.is_open("Parameters")
-                || self.names().sections_with_macros.contains(&"Resources")
-                || ["Serverless", "CodeDeploy"].iter().any(|stem| name.starts_with(stem))
-                || self.template().resources.iter().any(is_stem))
+        let is_stock = ["Serverless", "CodeDeploy"].iter().any(|stem| name.starts_with(stem));
+        self.is_open("Resources") && (is_stock || self.is_open("Parameters"))
+            || self.names().sections_with_macros.contains(&"Resources")
+            || self.template().resources.iter().any(is_stem)
     }
 
     /// Whether a macro may add keys to this section that cannot be seen.

@@ -1,5 +1,6 @@
 //! The places that hold a stack's Kubernetes version.
 
+use super::release::is_of_other_image;
 use super::rewrite::origin;
 use crate::catalog::Version;
 use crate::eks::{CLUSTER, ImageSource, Model, Pool};
@@ -79,7 +80,9 @@ pub(super) fn holders<'t>(model: &'t Model<'t>) -> Vec<Holder<'t>> {
         if pool.is_managed() {
             follow(pool.resource, Some(pool), &|| pool.get("Version").text());
             follow(pool.resource, Some(pool), &|| {
-                pool.looked_up_release().map(|(text, path)| text.part(path.version))
+                pool.looked_up_release()
+                    .filter(|_| !is_of_other_image(pool))
+                    .map(|(text, path)| text.part(path.version))
             });
         }
         follow(pool.resource, Some(pool), &|| match pool.image().source {

@@ -13,6 +13,7 @@ mod parameter_file;
 mod passes;
 mod plan;
 mod rehearsal;
+mod release;
 mod repercussions;
 mod resources;
 mod rewrite;

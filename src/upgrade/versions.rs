@@ -5,15 +5,15 @@ use rustc_hash::FxHashSet;
 use super::holders::{Holder, holders};
 use super::look_ups::{look_ups, row_for};
 use super::rewrite::{Obstacle, Rewrite, ensure_allowed, origin, push_new};
-use super::{Context, Stage, Topic, repercussions};
-use crate::catalog::{Os, Version};
+use super::{Context, Stage, Topic, release, repercussions};
+use crate::catalog::Version;
 use crate::edit::{Change, Fix, Fragment};
 use crate::eks::{CLUSTER, ImageSource, Model, Pool};
 use crate::eval::{Candidate, Hole, Input, Text};
 use crate::rules::{update_list, version_of, version_parameters};
 use crate::source::Span;
 use crate::syntax::Node;
-use crate::template::{Call, Function, Parameter};
+use crate::template::Parameter;
 
 struct Move<'t, 'c> {
     model: &'t Model<'t>,
@@ -318,31 +318,10 @@ impl<'t> Move<'t, '_> {
                 let text = format!("unless it is replaced, `{name}` does not follow its cluster: give it a `Version`");
                 by_hand(pool.resource.span(), text);
             }
-            let release = pool.get("ReleaseVersion");
-            let is_stale = |text| Version::leading(text).is_some_and(|it| it < target || it > target && is_new_stack);
-            let follows_version = release.mapping().is_some_and(|table| {
-                look_ups(pool.model.template).iter().any(|it| it.mapping == table.name() && it.is_by_version())
-            });
-            if image.os != Some(Os::Bottlerocket) && !follows_version && release.known().is_some_and(is_stale) {
-                // The other branch of a `Fn::If` may be of use still.
-                let is_if = |node: &&Node| Call::of(node).is_some_and(|call| call.function == Function::If);
-                match release.written().filter(is_if).zip(release.reached()) {
-                    Some((all, branch)) if all.span.contains(branch.span) => {
-                        rewrite.replace(branch, Fragment::call("Ref", Fragment::text("AWS::NoValue")))
-                    }
-                    _ => rewrite.change(Change::Remove { member: release.site() }),
-                }
-                let text = format!("`{name}` loses its `ReleaseVersion` {release}, and gets the newest for {target}");
-                rewrite.remark(Topic::Changed, release.site(), text);
-            }
-            if let Some((text, path)) = pool.looked_up_release().filter(|(_, path)| path.os == Some(Os::Al2))
-                && image.os != path.os
-            {
-                let advice = format!("look up the `ReleaseVersion` of `{name}` under `amazon-linux-2023`, or remove it");
-                rewrite.remark(Topic::Untouched, text.part(path.os_name), advice);
-            }
             Some(())
         });
+        let is_stale = |version| version < target || version > target && is_new_stack;
+        release::unpin(pool, target, is_stale, rewrite);
     }
 
     fn review_addons(&mut self) {

@@ -275,20 +275,35 @@ fn a_stale_calendar_is_told() {
 }
 
 #[test]
-fn only_the_branch_with_an_old_release_goes() {
-    let choice = "!If [Pinned, !Ref Pin, 1.32.3-20250501]";
-    let conditions = "Conditions: {Pinned: !Equals [!Ref AWS::Region, eu-west-1]}\nResources:";
-    let (run, _, after) =
-        varied("managed.yaml", &[("1.32.3-20250501", choice), ("Resources:", conditions)]);
-    assert!(after["managed.yaml"].contains("!If [Pinned, !Ref Pin, !Ref "), "{}", run.out);
-}
-
-#[test]
-fn a_release_that_is_looked_up_follows_the_version() {
-    let path = "'{{resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/release_version}}'";
-    let (run, _, after) = varied("managed.yaml", &[("1.32.3-20250501", path)]);
-    assert!(after["managed.yaml"].contains("/1.33/"), "{}", run.out);
-    assert!(run.status == 1 && run.out.contains("under `amazon-linux-2023`"), "{}", run.out);
+fn a_release_is_let_go_of_only_where_it_is_stale() {
+    let look_up = |version, image| {
+        format!(
+            "'{{{{resolve:ssm:/aws/service/eks/optimized-ami/{version}/{image}/recommended/release_version}}}}'"
+        )
+    };
+    let template = |version, pin, release: Option<&str>| {
+        let release = release.map(|it| format!("      ReleaseVersion: {it}\n")).unwrap_or_default();
+        format!(
+            "Parameters:\n  Pin: {{Type: String, Default: '{pin}'}}\n\
+             Conditions:\n  Free: !Equals [!Ref Pin, '']\n  Home: !Equals [!Ref AWS::Region, eu-west-1]\n\
+             Resources:\n  Nodes:\n    Type: AWS::EKS::Nodegroup\n    Properties:\n      \
+             AmiType: AL2023_x86_64_STANDARD\n      Version: '{version}'\n{release}"
+        )
+    };
+    let (old, standard) = ("1.32.3-20250501", "amazon-linux-2023/x86_64/standard");
+    let optional = "!If [Free, !Ref AWS::NoValue, !Ref Pin]";
+    for (pin, before, after) in [
+        (old, optional, Some(optional)),
+        ("", "!If [Free, 1.32.3-20250501, !Ref Pin]", Some(optional)),
+        ("", "!If [Home, 1.32.3-20250501, 1.32.1-20250203]", None),
+        ("", &look_up("1.32", standard), Some(&look_up("1.33", standard))),
+        ("", &look_up("1.32", "amazon-linux-2"), None),
+    ] {
+        let folder = folder_with(&[("a.yaml", &template("1.32", pin, Some(before)))]);
+        let run = upgrade(folder.path(), &[]);
+        let result = read(folder.path())["a.yaml"].replace("'AWS::NoValue'", "AWS::NoValue");
+        assert_eq!(result, template("1.33", "", after), "{}", run.out);
+    }
 }
 
 #[test]

@@ -62,7 +62,8 @@ fn check(pool: Pool, findings: &mut Findings) {
         let exported = call.exported.iter().find(|(name, _)| *name == EXTRA_ARGS && !is_read(name));
         if let Some(option) = call.option("--kubelet-extra-args")
             && let Some(value) = exported.and_then(|(_, value)| *value).filter(|it| !it.is_empty())
-            && !option.as_str().contains(value.as_str())
+            && !value.words().all(|flag| option.as_str().contains(flag.as_str()))
+            && boot.bootstraps.len() == 1
         {
             findings
                 .report(

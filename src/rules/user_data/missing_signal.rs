@@ -61,7 +61,11 @@ fn check(pool: Pool, findings: &mut Findings) {
     };
     let timeout = format!("the {event} times out with `Received 0 SUCCESS signal(s)`");
     let may_come_otherwise = || {
+        let is_unknown = |word: &Text| matches!(word.as_hole(), Some(Hole::Other));
+        let may_be_ours =
+            |call: &&Invocation| target(call).is_none() && call.arguments.iter().any(is_unknown);
         boot.is_opaque
+            || calls.iter().any(may_be_ours)
             || boot.starts_unseen_service && matches!(pool.image().source, ImageSource::Unknown(_))
             || may_signal_otherwise(&boot, calls.len())
     };
@@ -70,7 +74,10 @@ fn check(pool: Pool, findings: &mut Findings) {
         let (message, advice, severity) = if all_lack(&["--stack"]) && !may_come_otherwise() {
             let advice = format!("{timeout}; add `--stack ${{AWS::StackName}}`");
             ("without `--stack`, `cfn-signal` sends nothing", advice, severity)
-        } else if ours.iter().all(|call| tells_of_failure(call)) && !may_come_otherwise() {
+        } else if ours.iter().all(|call| tells_of_failure(call))
+            && !boot.text.as_str().contains("trap ")
+            && !may_come_otherwise()
+        {
             let advice =
                 format!("{timeout}; signal success too, as `-e $?` after the bootstrap does");
             ("the nodes only ever signal failure", advice, severity)

@@ -16,7 +16,7 @@ template does not have fails the stack before anything is created. The shell's o
 written `${!VAR}` or `$VAR`.
 
 The safe fix adds the `!` where the script sets the variable, or uses the shell's syntax on it. The
-rule is silent about names that a macro may add.",
+rule is silent about names that a macro or a module may add.",
     source: "https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/intrinsic-function-reference-sub.html",
     checks: &[Check::Pool(check)],
 };

@@ -157,13 +157,12 @@ impl<'t> Machine<'_, 't> {
         } else {
             self.parameter(dollar, state, into)
         };
-        // Words are not split by a script's own `IFS`.
-        let is_one_word = |value: &Text, separators: Option<Text>| {
-            let separators = separators.map_or("", Text::as_str);
+        // Words are not split by a script's own `IFS`. One that is unknown has mostly been put back.
+        let separators = state.variable("IFS").and_then(|it| it.value?.known()).filter(|_| splits);
+        let is_one_word = |value: &Text, separators: &str| {
             !value.as_str().contains(|c: char| c.is_whitespace() || separators.contains(c))
         };
-        let separators = state.variable("IFS").filter(|_| splits);
-        let value = value.filter(|value| separators.is_none_or(|it| is_one_word(value, it.value)));
+        let value = value.filter(|value| separators.is_none_or(|it| is_one_word(value, it)));
         self.push_value(
             value.unwrap_or_else(|| self.scenario.hole(Hole::Other, dollar.span())),
             splits,
