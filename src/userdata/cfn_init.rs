@@ -6,6 +6,8 @@ use crate::eval::{Hole, Limit, Text, Value};
 
 /// Sets may include each other, so a few can stand for very many configs.
 const MAX_CONFIGS: usize = 256;
+/// Ruling out a resource takes a look at all the others.
+const MAX_JUDGED_CALLS: usize = 16;
 
 impl<'t> Machine<'_, 't> {
     pub(super) fn cfn_init(&mut self, call: &Invocation<'t>, state: State<'t>) -> States<'t> {
@@ -18,8 +20,12 @@ impl<'t> Machine<'_, 't> {
                 Some(Hole::OfStack(index, _)) => scope.index == index,
                 _ => false,
             };
+            let is_early = self.boot.calls_of("cfn-init").nth(MAX_JUDGED_CALLS).is_none();
             let is_missing = |name: &Text| {
-                is_own_stack && !name.is_empty() && !scope.may_gain_resource(name.as_str())
+                is_early
+                    && is_own_stack
+                    && !name.is_empty()
+                    && !scope.may_gain_resource(name.as_str())
             };
             self.boot.missing_resources.extend(name.filter(is_missing));
             return self.unseen(state);

@@ -262,3 +262,10 @@ fn multiparts_within_each_other_are_cut_short() {
     assert!(user_data(6).contains("limit of 4 multiparts"));
     assert!(!user_data(5).contains("limit of"));
 }
+
+#[test]
+fn only_the_first_undefined_names_are_looked_into() {
+    let script = numbered(MANY / 10, |at| format!("echo ${{NAME_{at}}}\n"));
+    let template = node(&script).replace("Fn::Base64: ", "Fn::Base64: !Sub ");
+    assert_eq!(told(template).matches("[undefined-sub-variable]").count(), 64);
+}

@@ -21,8 +21,12 @@ rule is silent about names that a macro or a module may add.",
     checks: &[Check::Pool(check)],
 };
 
+/// Each is held against every name of the template, and against the whole script.
+const MAX_UNKNOWN_NAMES: usize = 64;
+
 fn check(pool: Pool, findings: &mut Findings) {
     let Some(launch) = pool.launch() else { return };
+    let mut unknown = 0;
     for resource in [launch.resource, pool.resource] {
         let scope = resource.scope();
         if scope.is_open("Parameters") {
@@ -40,7 +44,12 @@ fn check(pool: Pool, findings: &mut Findings) {
                         locals.get(name).is_none() && Call::of(locals).is_none()
                     })
                     && !is_defined(scope, name, node.span)
+                    && unknown < MAX_UNKNOWN_NAMES
                 {
+                    unknown += 1;
+                    if scope.may_gain_resource(name) {
+                        continue;
+                    }
                     let is_in =
                         |it: Value| it.written().is_some_and(|it| it.span.contains(node.span));
                     let is_script =
@@ -57,7 +66,6 @@ fn is_defined(scope: Scope, name: &str, at: Span) -> bool {
         || scope.template().binding(name, at).is_some()
         || scope.parameter(name).is_some()
         || scope.resource(name.split('.').next().unwrap_or(name)).is_some()
-        || scope.may_gain_resource(name)
 }
 
 /// Whether a word of the script gives the variable a value, other than its own.

@@ -13,6 +13,9 @@ use crate::eval::Text;
 const PROBES: [&str; 6] =
     ["kubelet", "kubeconfig", "kubectl", "kubernetes", "bootstrap", "healthz"];
 
+/// A single path keeps what each branch implied, and is copied at the next.
+const MAX_FACTS: usize = 64;
+
 impl<'t> Machine<'_, 't> {
     /// The paths on which a script succeeds, and those on which it fails.
     pub fn guard(
@@ -327,6 +330,7 @@ fn split(states: States) -> (States, States) {
         }) {
             state = doubting(state);
         }
+        state.facts.drain(..state.facts.len().saturating_sub(MAX_FACTS));
         if outcome != Some(false) {
             let state = yes.push_mut(State { status: Status::Success, ..state.clone() });
             state.facts.extend(claim.clone().filter(|_| outcome.is_none()));
