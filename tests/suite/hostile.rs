@@ -266,6 +266,6 @@ fn multiparts_within_each_other_are_cut_short() {
 #[test]
 fn only_the_first_undefined_names_are_looked_into() {
     let script = numbered(MANY / 10, |at| format!("echo ${{NAME_{at}}}\n"));
-    let template = node(&script).replace("Fn::Base64: ", "Fn::Base64: !Sub ");
+    let template = node(&script).replace("!Base64 ", "{Fn::Base64: !Sub ").replace("}\n", "}}\n");
     assert_eq!(told(template).matches("[undefined-sub-variable]").count(), 64);
 }
