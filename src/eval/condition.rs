@@ -119,9 +119,7 @@ impl<'t> Scenario<'t> {
             {
                 Input::Parameter(parameter.index)
             }
-            Some(Hole::Pseudo("AWS::Region")) => Input::Region,
-            Some(Hole::Pseudo("AWS::Partition")) => Input::Partition,
-            Some(Hole::Pseudo("AWS::AccountId")) => Input::Account,
+            Some(Hole::Pseudo(name)) if let Some(input) = Input::pseudo(name) => input,
             _ => {
                 let mut stretches = partial.as_str().split(HOLE);
                 let fits =

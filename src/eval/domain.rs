@@ -25,15 +25,18 @@ pub enum Input {
 }
 
 impl Input {
-    pub(super) fn named(scope: Scope, name: &str) -> Option<Self> {
+    pub(super) fn pseudo(name: &str) -> Option<Self> {
         match name {
             "AWS::Region" => Some(Input::Region),
             "AWS::Partition" => Some(Input::Partition),
             "AWS::AccountId" => Some(Input::Account),
-            _ => scope
-                .parameter(name)
-                .map(|parameter| Input::Parameter(scope.template().source_of(parameter).index)),
+            _ => None,
         }
+    }
+
+    pub(super) fn named(scope: Scope, name: &str) -> Option<Self> {
+        let source = || Some(scope.template().source_of(scope.parameter(name)?).index);
+        Self::pseudo(name).or_else(|| source().map(Input::Parameter))
     }
 }
 

@@ -26,9 +26,7 @@ impl<'t> Scenario<'t> {
             "AWS::StackName" | "AWS::StackId" if scope.index > 0 => {
                 return self.unknown(Hole::OfStack(scope.index, name), at);
             }
-            "AWS::Region" => Input::Region,
-            "AWS::Partition" => Input::Partition,
-            "AWS::AccountId" => Input::Account,
+            _ if let Some(input) = Input::pseudo(name) => input,
             _ if name.starts_with("AWS::") => return self.unknown(Hole::Pseudo(name), at),
             _ => return self.unknown(Hole::Other, at),
         };

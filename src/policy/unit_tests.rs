@@ -81,15 +81,11 @@ fn vet(path: &Path, rules: &[&str]) -> Result<(), PolicyError> {
     let invalid = |at, message| Mistake { line: file.position(at).line, message }.in_file(path);
     let document =
         Document::parse(&file).map_err(|error| invalid(error.span.start(), error.message))?;
-    let lacks_rules =
-        |case: &&Node| case.get("expectations").and_then(|it| it.get("rules")).is_none();
-    if let Some(case) = document.root.one_or_many().iter().find(lacks_rules) {
-        return Err(invalid(case.span.start(), "a case needs `expectations` with `rules`".into()));
-    }
-    let expected = (document.root.one_or_many().iter())
-        .filter_map(|case| case.get("expectations")?.get("rules"))
-        .flat_map(Node::entries);
-    for entry in expected {
+    let expected = document.root.one_or_many().iter().map(|case| {
+        let lack = || invalid(case.span.start(), "a case needs `expectations` with `rules`".into());
+        case.get("expectations").and_then(|it| it.get("rules")).ok_or_else(lack)
+    });
+    for entry in expected.collect::<Result<Vec<_>, _>>()?.into_iter().flat_map(Node::entries) {
         let name = entry.name();
         if !rules.contains(&name) && name.rsplit('/').next() != Some(UNNAMED) {
             return Err(invalid(

@@ -144,6 +144,13 @@ impl<'s, 't> Scope<'s, 't> {
         transforms.iter().filter_map(|node| node.get("Name").unwrap_or(node).as_str())
     }
 
+    /// Whether `Fn::Sub` would find a pseudo parameter, a parameter or a resource for `${name}`.
+    pub fn declares(self, name: &str) -> bool {
+        name.starts_with("AWS::")
+            || self.parameter(name).is_some()
+            || self.resource(name.split('.').next().unwrap_or(name)).is_some()
+    }
+
     /// Whether a macro or a module may add a resource of this name. Modules and the serverless
     /// transform name theirs after the resource that they expand.
     pub fn may_gain_resource(self, name: &str) -> bool {

@@ -51,6 +51,11 @@ pub(super) struct Context {
 }
 
 impl Context {
+    /// Whether the version has to give way to the target. Only a new stack moves backwards.
+    pub fn replaces(&self, version: Version) -> bool {
+        self.target.is_some_and(|to| version < to || version > to && self.is_new_stack)
+    }
+
     pub fn is_untouched(&self, resource: Resource) -> bool {
         self.untouched.contains(&ResourceId::of(resource))
     }

@@ -69,10 +69,6 @@ impl View<'_> {
         self.patches(changes).is_ok()
     }
 
-    pub fn has_configured_values(&self) -> bool {
-        self.stack.deployment.is_some_and(|deployment| !deployment.configured.is_empty())
-    }
-
     /// The environment and the parameter, if the text is a value that the configuration holds.
     pub fn configured(&self, text: Text) -> Option<(&str, &str)> {
         let (deployment, span) = (self.stack.deployment?, text.span());

@@ -1,7 +1,7 @@
 //! Taking one group of linked files, held in memory, through the passes.
 
 use super::draft::{Draft, Entry, Start, Step, View};
-use super::holders::holders;
+use super::holders::{Holder, holders};
 use super::parameter_file::Bounds;
 use super::rehearsal::rehearse;
 use super::rewrite::{Obstacle, Rewrite};
@@ -86,14 +86,10 @@ pub(super) fn upgrade(
     let target = request.target_for(standings)?;
     let attempt = |target: Option<Version>| {
         let mut draft = fresh.clone();
-        let is_left =
-            |version| target.is_some_and(|to| version < to || version > to && request.is_new_stack);
-        let left = configured.iter().filter(|(version, _)| is_left(*version));
+        let context = Context { target, is_new_stack: request.is_new_stack, ..Context::default() };
+        let left = configured.iter().filter(|(version, _)| context.replaces(*version));
         draft.entries.extend(left.map(|(_, entry)| entry.clone()));
-        draft.visit(
-            &visits,
-            Context { target, is_new_stack: request.is_new_stack, ..Context::default() },
-        )?;
+        draft.visit(&visits, context)?;
         draft.verify(&before, request).map(|()| draft)
     };
     let explained = |mut draft: Draft<'_>, outcome: &str, entry: Entry| {
@@ -178,23 +174,20 @@ impl Survey {
             .iter()
             .any(|word| template.mentions(word));
         if is_about_eks && tells_version {
-            self.standings.extend(standings(view));
-            self.configured.extend(configured_versions(view));
+            let holders = holders(model);
+            self.standings.extend(standings(view, &holders));
+            self.configured.extend(holders.iter().filter_map(|it| configured_version(view, it)));
         }
         is_about_eks
     }
 }
 
-fn configured_versions(view: &View) -> Vec<(Version, Entry)> {
-    let held = if view.has_configured_values() { holders(view.model) } else { Vec::new() };
-    let entries = held.into_iter().filter_map(|holder| {
-        let ((environment, name), version) = view.configured(holder.text).zip(holder.version())?;
-        let text = format!(
-            "the environment `{environment}` sets `{name}` to {version}: change that in the configuration"
-        );
-        Some((version, view.entry(Topic::Untouched, holder.text.span(), text)))
-    });
-    entries.collect()
+fn configured_version(view: &View, holder: &Holder) -> Option<(Version, Entry)> {
+    let ((environment, name), version) = view.configured(holder.text).zip(holder.version())?;
+    let text = format!(
+        "the environment `{environment}` sets `{name}` to {version}: change that in the configuration"
+    );
+    Some((version, view.entry(Topic::Untouched, holder.text.span(), text)))
 }
 
 impl Draft<'_> {

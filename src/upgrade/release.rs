@@ -1,8 +1,8 @@
 //! Letting go of a node group's `ReleaseVersion` where it does not suit the new version or image.
 
-use super::Topic;
 use super::look_ups::look_ups;
 use super::rewrite::Rewrite;
+use super::{Context, Topic};
 use crate::catalog::{Os, Version};
 use crate::edit::{Change, Fragment};
 use crate::eks::Pool;
@@ -26,14 +26,9 @@ pub(super) fn is_of_other_image(pool: Pool) -> bool {
         .is_some_and(|(_, path)| path.os.is_some() && path.os != pool.image().os)
 }
 
-pub(super) fn unpin<'t>(
-    pool: Pool<'t>,
-    target: Version,
-    is_stale: impl Fn(Version) -> bool,
-    rewrite: &mut Rewrite,
-) {
+pub(super) fn unpin<'t>(pool: Pool<'t>, target: Version, context: &Context, rewrite: &mut Rewrite) {
     let is_due = || pool.exists() && pool.is_bootstrapped_by_eks() == Some(true);
-    let outcomes = pool.model.scenario.explore(|| is_due().then(|| stale_pin(pool, &is_stale)));
+    let outcomes = pool.model.scenario.explore(|| is_due().then(|| stale_pin(pool, context)));
     let pins: Vec<&Pin> = outcomes.outcomes.iter().filter_map(|it| it.value.as_ref()).collect();
     let is_all_stale = pins.len() == outcomes.outcomes.len();
     let goes_whole = is_all_stale || pins.iter().any(|pin| pin.branch.is_none());
@@ -55,13 +50,13 @@ pub(super) fn unpin<'t>(
     }
 }
 
-fn stale_pin<'t>(pool: Pool<'t>, is_stale: impl Fn(Version) -> bool) -> Option<Pin<'t>> {
+fn stale_pin<'t>(pool: Pool<'t>, context: &Context) -> Option<Pin<'t>> {
     let (value, template) = (pool.get(KEY), pool.model.template);
     let text = value.text().filter(|text| !template.merely_compares(text.span()))?;
     let follows_version = value.mapping().is_some_and(|table| {
         look_ups(template).iter().any(|it| it.mapping == table.name() && it.is_by_version())
     });
-    let is_old = text.known().and_then(Version::leading).is_some_and(is_stale)
+    let is_old = text.known().and_then(Version::leading).is_some_and(|it| context.replaces(it))
         && !follows_version
         && pool.image().os != Some(Os::Bottlerocket);
     let is_if = |node: &&Node| Call::of(node).is_some_and(|call| call.function == Function::If);

@@ -47,11 +47,9 @@ impl Outcome {
         }
         let pairs = parameter_files(&before).zip(parameter_files(&after));
         let changed = pairs.filter(|(before, after)| !Arc::ptr_eq(before, after));
-        let mut secrets = Secrets::of(&before);
-        secrets.absorb(Secrets::of(&after));
         Self {
             templates,
-            secrets,
+            secrets: Secrets::of(&before, &after),
             changes: before.changes(&after),
             parameter_changes: changed.map(|(before, after)| Change { before, after }).collect(),
             notes: entries.into_iter().map(Entry::into_note).collect(),

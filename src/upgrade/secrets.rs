@@ -20,13 +20,16 @@ const OTHER_KEYS: [&str; 4] = ["template-file-path", "tags", "Tags", "StackPolic
 pub(super) struct Secrets(FxHashMap<String, bool>);
 
 impl Secrets {
-    pub fn of(group: &Group) -> Self {
-        let mut deployments = group.units.iter().flat_map(|unit| unit.settings.deployments.iter());
-        let has_file = deployments.any(|deployment| deployment.file.is_some());
-        let documents = if has_file { group.documents() } else { Vec::new() };
+    /// Of both states, since an upgrade may rename a parameter.
+    pub fn of(before: &Group, after: &Group) -> Self {
         let mut secrets = Self::default();
-        for document in documents.iter().flatten() {
-            for parameter in &Template::new(document).parameters {
+        let mut deployments = before.units.iter().flat_map(|unit| unit.settings.deployments.iter());
+        if deployments.all(|deployment| deployment.file.is_none()) {
+            return secrets;
+        }
+        let units = before.units.iter().chain(before.differences(after).map(|(_, new)| new));
+        for document in units.filter_map(|unit| unit.document().ok()) {
+            for parameter in &Template::new(&document).parameters {
                 secrets.note(parameter.name.to_owned(), parameter.is_secret);
             }
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Topic;
 use super::draft::View;
-use super::holders::holders;
+use super::holders::Holder;
 use crate::catalog::Version;
 use crate::finding::Location;
 use crate::rules::{listed, version_parameters};
@@ -49,7 +49,7 @@ pub(super) struct Standing {
 }
 
 /// Those of the clusters and the nodes, or else those that are passed on out of sight.
-pub(super) fn standings(view: &View) -> Vec<Standing> {
+pub(super) fn standings(view: &View, holders: &[Holder]) -> Vec<Standing> {
     let (model, terms) = (view.model, view.model.terms);
     let standing = |version: Version, span, is_of_cluster| Standing {
         version,
@@ -58,7 +58,7 @@ pub(super) fn standings(view: &View) -> Vec<Standing> {
         next: terms.calendar.supported(terms.today).find(|it| *it > version).unwrap_or(version),
         location: view.entry(Topic::Untouched, span, String::new()).into_note().location,
     };
-    let in_use = holders(model).into_iter().filter(|holder| holder.is_in_use(model.template));
+    let in_use = holders.iter().filter(|holder| holder.is_in_use(model.template));
     let held: Vec<Standing> = in_use
         .filter_map(|it| Some(standing(it.version()?, it.text.span(), it.pool.is_none())))
         .collect();

@@ -103,7 +103,7 @@ impl<'t> Move<'t, '_> {
             let is_held = is_source
                 || origin(value).is_some_and(|(scalar, _)| scalars.contains(&scalar.span));
             let version = value.known().and_then(Version::parse);
-            is_held && version.is_some_and(|it| it != self.target && self.is_due(Some(it)))
+            is_held && version.is_some_and(|it| self.context.replaces(it))
         };
         template.parameters.iter().filter(is_moved).collect()
     }
@@ -203,8 +203,7 @@ impl<'t> Move<'t, '_> {
 
     fn move_parameter(&mut self, parameter: &'t Parameter<'t>) -> Result<(), Obstacle> {
         let (terms, target, name) = (self.model.terms, self.target, parameter.name);
-        let is_behind =
-            |it: &&Node| version_of(it).is_some_and(|it| it != target && self.is_due(Some(it)));
+        let is_behind = |it: &&Node| version_of(it).is_some_and(|it| self.context.replaces(it));
         if let Some(default) = parameter.default.filter(is_behind) {
             self.write_default(parameter, default)?;
         }
@@ -320,8 +319,7 @@ impl<'t> Move<'t, '_> {
             }
             Some(())
         });
-        let is_stale = |version| version < target || version > target && is_new_stack;
-        release::unpin(pool, target, is_stale, rewrite);
+        release::unpin(pool, target, self.context, rewrite);
     }
 
     fn review_addons(&mut self) {

@@ -145,9 +145,14 @@ impl<'t> Bootstrap<'t> {
         self.positionals.iter().skip(1).any(|word| word.as_str().starts_with(HOLE))
     }
 
+    /// The known value of `KUBELET_EXTRA_ARGS`, if that reaches the script.
+    pub fn exported_flags(&self) -> Option<Text<'t>> {
+        self.exported.iter().find(|(name, _)| *name == "KUBELET_EXTRA_ARGS")?.1
+    }
+
     /// The kubelet's extra flags, from the option or else the environment.
     pub fn kubelet_flags(&self) -> Vec<KubeletFlag<'t>> {
-        let exported = || self.exported.iter().find(|(name, _)| *name == "KUBELET_EXTRA_ARGS")?.1;
+        let exported = || self.exported_flags();
         KubeletFlag::read(
             self.option("--kubelet-extra-args").or_else(exported).into_iter().flat_map(Text::words),
         )

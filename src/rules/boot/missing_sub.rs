@@ -59,10 +59,7 @@ pub(super) fn check(template: &Template, boot: &Boot, findings: &mut Findings) {
 /// One that `${!NAME}` yields is in two pieces, and is meant to stay.
 fn is_of_template(template: &Template, name: &str, word: Text) -> bool {
     let scope = template.scope_at(word.span());
-    let is_declared = name.starts_with("AWS::")
-        || scope.parameter(name).is_some()
-        || scope.resource(name.split('.').next().unwrap_or(name)).is_some();
-    is_declared && word.is_of_one_piece() && !scope.is_open("Parameters")
+    scope.declares(name) && word.is_of_one_piece() && !scope.is_open("Parameters")
 }
 
 /// The line up to `end`, with the lines that it continues.

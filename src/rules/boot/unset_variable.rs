@@ -22,7 +22,7 @@ the user data, and so is any name of the template in a NodeConfig or in Bottlero
     checks: &[Check::Pool(check)],
 };
 
-const EXTRA_ARGS: &str = "KUBELET_EXTRA_ARGS";
+const FLAGS_VARIABLE: &str = "KUBELET_EXTRA_ARGS";
 
 fn check(pool: Pool, findings: &mut Findings) {
     let Some(boot) = pool.boot() else { return };
@@ -59,16 +59,18 @@ fn check(pool: Pool, findings: &mut Findings) {
                     || call.line.as_str().contains(name)
             })
         };
-        let exported = call.exported.iter().find(|(name, _)| *name == EXTRA_ARGS && !is_read(name));
         if let Some(option) = call.option("--kubelet-extra-args")
-            && let Some(value) = exported.and_then(|(_, value)| *value).filter(|it| !it.is_empty())
+            && let Some(value) = call.exported_flags().filter(|it| !it.is_empty())
+            && !is_read(&FLAGS_VARIABLE)
             && !value.words().all(|flag| option.as_str().contains(flag.as_str()))
             && boot.bootstraps.len() == 1
         {
             findings
                 .report(
                     value,
-                    format!("`{EXTRA_ARGS}` is lost, as `--kubelet-extra-args` takes its place"),
+                    format!(
+                        "`{FLAGS_VARIABLE}` is lost, as `--kubelet-extra-args` takes its place"
+                    ),
                 )
                 .label(option, "the kubelet gets only this")
                 .help("the two are not merged; put all the flags in one of them");

@@ -62,10 +62,7 @@ fn check(pool: Pool, findings: &mut Findings) {
 }
 
 fn is_defined(scope: Scope, name: &str, at: Span) -> bool {
-    name.starts_with("AWS::")
-        || scope.template().binding(name, at).is_some()
-        || scope.parameter(name).is_some()
-        || scope.resource(name.split('.').next().unwrap_or(name)).is_some()
+    scope.declares(name) || scope.template().binding(name, at).is_some()
 }
 
 /// Whether a word of the script gives the variable a value, other than its own.

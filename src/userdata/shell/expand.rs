@@ -158,7 +158,7 @@ impl<'t> Machine<'_, 't> {
             self.parameter(dollar, state, into)
         };
         // Words are not split by a script's own `IFS`. One that is unknown has mostly been put back.
-        let separators = state.variable("IFS").and_then(|it| it.value?.known()).filter(|_| splits);
+        let separators = splits.then(|| state.variable("IFS")?.value?.known()).flatten();
         let is_one_word = |value: &Text, separators: &str| {
             !value.as_str().contains(|c: char| c.is_whitespace() || separators.contains(c))
         };
