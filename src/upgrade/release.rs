@@ -20,10 +20,11 @@ struct Pin<'t> {
     branch: Option<&'t Node<'t>>,
 }
 
-/// Whether the release is looked up for another system than the one that the nodes now run.
+/// Whether the release is looked up for another system than the one that the nodes now run. Where
+/// theirs is unknown, only Amazon Linux 2 counts as another, since it has no newer releases.
 pub(super) fn is_of_other_image(pool: Pool) -> bool {
-    pool.looked_up_release()
-        .is_some_and(|(_, path)| path.os.is_some() && path.os != pool.image().os)
+    let looked_up = pool.looked_up_release().and_then(|(_, path)| path.os);
+    looked_up.is_some_and(|os| pool.image().os.map_or(os == Os::Al2, |own| own != os))
 }
 
 pub(super) fn unpin<'t>(pool: Pool<'t>, target: Version, context: &Context, rewrite: &mut Rewrite) {

@@ -318,3 +318,19 @@ fn each_account_of_a_mapping_takes_one_step_at_most() {
     assert!(!run.out.contains("To do by hand"), "{}", run.out);
     assert_eq!(read(folder.path())["a.yaml"], template("1.33"));
 }
+
+#[test]
+fn a_look_up_is_kept_where_the_image_is_unknown() {
+    let template = "Parameters: {Ami: {Type: String}}
+Resources:
+  Nodes:
+    Type: AWS::EKS::Nodegroup
+    Properties:
+      AmiType: !Ref Ami
+      Version: '1.34'
+      ReleaseVersion: '{{resolve:ssm:/aws/service/eks/optimized-ami/1.34/amazon-linux-2023/x86_64/standard/recommended/release_version}}'
+";
+    let folder = folder_with(&[("a.yaml", template)]);
+    upgrade(folder.path(), &[]);
+    assert_eq!(read(folder.path())["a.yaml"], template.replace("1.34", "1.35"));
+}
